@@ -1,0 +1,1 @@
+"""The Django side, one sub-package a topic. Each imports only from those below it."""

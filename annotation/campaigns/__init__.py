@@ -1,0 +1,1 @@
+"""Campaigns with their posts, systems, responses and people."""

@@ -1,0 +1,62 @@
+"""Labelers and their tokens.
+
+One token serves as the invite link and as the API's bearer token. The database holds only its
+hash and a salt; with the secret key, the salt gives the token again, so an admin can look it up.
+"""
+
+import hashlib
+import secrets
+
+from django.db import transaction
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+
+from annotation.accounts.links import absolute_link
+from annotation.accounts.models import User
+from annotation.campaigns.lifecycle import lock
+from annotation.campaigns.models import Campaign, Labeler
+
+
+def digest_of(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def token_of(labeler: Labeler) -> str | None:
+    """None if the secret key has changed. The token still works, but cannot be shown again."""
+    token = _derive(labeler.token_salt)
+    return token if digest_of(token) == labeler.token_digest else None
+
+
+def invite_link(labeler: Labeler) -> str | None:
+    token = token_of(labeler)
+    return absolute_link(reverse("join", args=[token])) if token else None
+
+
+@transaction.atomic
+def add_labelers(campaign: Campaign, *, count: int, user: User | None = None) -> list[Labeler]:
+    first = lock(campaign).labelers.count() + 1
+    return Labeler.objects.bulk_create(
+        _with_new_token(Labeler(campaign=campaign, name=f"L{number}", user=user))
+        for number in range(first, first + count)
+    )
+
+
+@transaction.atomic
+def labeler_for_member(campaign: Campaign, user: User) -> Labeler:
+    existing = lock(campaign).labelers.filter(user=user).first()
+    return existing or add_labelers(campaign, count=1, user=user)[0]
+
+
+def renew_token(labeler: Labeler) -> None:
+    """The old link, and every browser that came in by it, stop working. The labels stay."""
+    _with_new_token(labeler).save(update_fields=["token_salt", "token_digest"])
+
+
+def _with_new_token(labeler: Labeler) -> Labeler:
+    labeler.token_salt = secrets.token_hex(16)
+    labeler.token_digest = digest_of(_derive(labeler.token_salt))
+    return labeler
+
+
+def _derive(salt: str) -> str:
+    return salted_hmac("rejoinder.labeler", salt, algorithm="sha256").hexdigest()[:40]

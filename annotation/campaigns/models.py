@@ -1,0 +1,138 @@
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from annotation.accounts.models import User
+from annotation.campaigns.limits import MAX_NAME_LENGTH
+from annotation.jobs.models import Run
+from annotation.scale import Scale
+from annotation.trained.models import TrainedModel
+
+
+class Stage(models.TextChoices):
+    IMPORTING = "importing"  # Seen by nobody.
+    DRAFT = "draft", _("Draft")
+    OPEN = "open", _("Open")
+    PAUSED = "paused", _("Paused")
+    CLOSED = "closed", _("Closed")
+
+
+class Role(models.TextChoices):
+    RESEARCHER = "researcher", _("Researcher")
+    ADMIN = "admin", _("Admin")
+
+
+class Campaign(models.Model):
+    slug = models.SlugField(unique=True)
+    title = models.CharField(max_length=MAX_NAME_LENGTH)
+    stage = models.CharField(max_length=20, choices=Stage, default=Stage.IMPORTING)
+    opens_when_filled = models.BooleanField(default=False)
+    is_sample = models.BooleanField(default=False)
+    created_at = models.DateTimeField(db_default=Now())
+
+    levels = models.JSONField(help_text="The names of the scale's levels, worst first.")
+    acceptable_from = models.PositiveSmallIntegerField()
+    grouping = models.BooleanField(default=True)
+    guidelines = models.TextField(blank=True)
+    overlap = models.PositiveSmallIntegerField()
+    lease_minutes = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ("-pk",)
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale(tuple(self.levels), self.acceptable_from)
+
+
+class Membership(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE)
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["campaign", "user"], name="one_role_each"),)
+
+
+class Labeler(models.Model):
+    """Whoever holds the token. The name is a pseudonym, so exports can carry it."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="labelers")
+    name = models.CharField(max_length=20)
+    user = models.ForeignKey(
+        User, models.SET_NULL, null=True, help_text="A member who also labels."
+    )
+    token_salt = models.CharField(max_length=32)
+    token_digest = models.CharField(max_length=64, unique=True)
+
+    class Meta:
+        ordering = ("pk",)
+        constraints = (
+            models.UniqueConstraint(fields=["campaign", "name"], name="labeler_names_differ"),
+            models.UniqueConstraint(fields=["campaign", "user"], name="a_member_labels_once"),
+        )
+
+
+class Post(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="posts")
+    key = models.TextField(help_text="The file's post_id, or else the post's number.")
+    turns = models.JSONField()
+    references = models.JSONField(default=list)
+    free_seats = models.PositiveSmallIntegerField(help_text="Labelers that it still lacks.")
+
+    class Meta:
+        # Finding work costs the same however much is done.
+        indexes = (
+            models.Index(
+                fields=["campaign", "id"], condition=Q(free_seats__gt=0), name="post_free"
+            ),
+        )
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.turns)
+
+
+class Fill(models.Model):
+    """The generation of a campaign's responses from one checkpoint."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="fills")
+    model = models.ForeignKey(TrainedModel, models.PROTECT)
+    beam = models.PositiveIntegerField()
+    run = models.OneToOneField(Run, models.CASCADE)
+
+    class Meta:
+        ordering = ("pk",)
+
+
+class System(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="systems")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    fill = models.ForeignKey(Fill, models.CASCADE, null=True, related_name="systems")
+    kind = models.CharField(max_length=40, blank=True, help_text="Its name in the catalogue.")
+
+    class Meta:
+        ordering = ("pk",)
+        constraints = (
+            models.UniqueConstraint(fields=["campaign", "name"], name="system_names_differ"),
+        )
+
+
+class Response(models.Model):
+    system = models.ForeignKey(System, models.CASCADE, related_name="responses")
+    post = models.ForeignKey(Post, models.CASCADE, related_name="responses", db_index=False)
+    rank = models.PositiveSmallIntegerField()
+    text = models.TextField(blank=True, help_text="As it was given. Labelers see its pooled form.")
+    mechanism = models.PositiveSmallIntegerField(null=True)
+    score = models.FloatField(null=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["post", "system", "rank"], name="one_response_a_rank"),
+        )

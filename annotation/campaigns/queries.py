@@ -1,0 +1,43 @@
+"""What the pages say about a campaign."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, QuerySet
+
+from annotation.campaigns.models import Campaign, Fill, Stage, System
+from annotation.jobs.status import RunStatus, run_status
+
+
+@dataclass(frozen=True)
+class FillStatus:
+    fill: Fill
+    generation: RunStatus
+    training: RunStatus | None
+    """While the model that it waits for is not ready."""
+
+    @property
+    def active(self) -> bool:
+        return self.generation.active and not (self.training and self.training.stopped)
+
+
+def fill_statuses(campaign: Campaign) -> list[FillStatus]:
+    if campaign.stage != Stage.DRAFT:
+        return []
+    return [
+        FillStatus(
+            fill,
+            run_status(fill.run),
+            run_status(fill.model.run) if fill.model.run and not fill.model.ready else None,
+        )
+        for fill in campaign.fills.select_related("run", "model__run")
+    ]
+
+
+def systems_with_coverage(campaign: Campaign) -> QuerySet[System]:
+    return (
+        campaign.systems.select_related("fill__model")
+        .annotate(
+            response_count=Count("responses"), post_count=Count("responses__post", distinct=True)
+        )
+        .order_by("pk")
+    )

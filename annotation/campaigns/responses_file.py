@@ -1,0 +1,102 @@
+"""Systems' ranked responses in a file. A labels file has these columns too. No Django here."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from annotation.campaigns.limits import MAX_NAME_LENGTH, MAX_RANK
+from models_core.files.source import UserFile
+from models_core.files.table import Row, read_table
+from models_core.posts import Post, PostIndex, pooled_text
+
+REQUIRED = ("post", "system", "response")
+OPTIONAL = ("post_id", "rank")
+
+_WHOLE_NUMBER = re.compile(r"(\d{1,9})([.,]0+)?")
+
+
+class Listed(NamedTuple):
+    post: int
+    """Its index among the posts."""
+    system: str
+    rank: int
+    text: str
+
+
+def read_responses(file: UserFile, posts: Sequence[Post] | None) -> tuple[list[Post], list[Listed]]:
+    """The posts and their responses. Given `posts`, the file may answer no others."""
+    rows = read_table(file, required=REQUIRED, optional=OPTIONAL).rows
+    answered, listed = list_responses(rows)
+    distinct = list({each[:3]: each for each in listed}.values())
+    if posts is None:
+        return answered, distinct
+    numbers = _match(file, answered, posts)
+    return list(posts), [each._replace(post=numbers[each.post]) for each in distinct]
+
+
+def list_responses(rows: Sequence[Row]) -> tuple[list[Post], list[Listed]]:
+    """The distinct posts, and the response that each row is about."""
+    index = PostIndex()
+    lists = [(index.number(row), _system(row)) for row in rows]
+    ranked = any(row.get("rank").strip() for row in rows)
+    ranks = _stated_ranks(rows, lists) if ranked else _ranks_by_order(rows, lists)
+    first_rows: dict[tuple[int, str, int], Row] = {}
+    listed = []
+    for row, (post, system), rank in zip(rows, lists, ranks, strict=True):
+        if rank > MAX_RANK:
+            raise row.error(f"a system can give a post at most {MAX_RANK:,} responses.")
+        first = first_rows.setdefault((post, system, rank), row)
+        if first is not row and pooled_text(first["response"]) != pooled_text(row["response"]):
+            raise row.error(f"{system} has another response at this rank, on {first.place}.")
+        listed.append(Listed(post, system, rank, row["response"]))
+    return index.posts, listed
+
+
+def _system(row: Row) -> str:
+    name = pooled_text(row["system"])
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise row.error(f"the system needs a name of 1 to {MAX_NAME_LENGTH} characters.")
+    return name
+
+
+def _stated_ranks(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list[int]:
+    ranks = []
+    for row in rows:
+        number = _WHOLE_NUMBER.fullmatch(row.get("rank").strip())
+        if not number:
+            raise row.error(f'the rank "{row.get("rank")}" is not a whole number.')
+        ranks.append(int(number[1]))
+    from_zero = {system for (_, system), rank in zip(lists, ranks, strict=True) if rank == 0}
+    return [rank + (system in from_zero) for (_, system), rank in zip(lists, ranks, strict=True)]
+
+
+def _ranks_by_order(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list[int]:
+    """Each labeler's row for a text is the same response, unless one labeler has it twice."""
+    repeats: Counter[tuple[object, ...]] = Counter()
+    orders: dict[tuple[int, str], dict[tuple[str, int], int]] = defaultdict(dict)
+    ranks = []
+    for row, key in zip(rows, lists, strict=True):
+        text = pooled_text(row["response"])
+        sighting = (key, text, row.get("labeler").strip())
+        repeats[sighting] += 1
+        ranks.append(orders[key].setdefault((text, repeats[sighting]), len(orders[key]) + 1))
+    return ranks
+
+
+def _match(file: UserFile, answered: Sequence[Post], posts: Sequence[Post]) -> list[int]:
+    by_key = bool(answered[0].key and posts[0].key)
+    known = defaultdict(list)
+    for number, post in enumerate(posts):
+        known[post.key if by_key else post.text].append(number)
+    numbers: dict[int, Post] = {}
+    for post in answered:
+        matches = known[post.key if by_key else post.text]
+        if not matches:
+            raise file.error("this post is not in the posts file.", post.place)
+        if len(matches) > 1 or matches[0] in numbers:
+            raise file.error("two posts have this text. Give both files a post_id.", post.place)
+        if posts[matches[0]].text != post.text:
+            raise file.error(f"post_id {post.key} is another post in the posts file.", post.place)
+        numbers[matches[0]] = post
+    return list(numbers)

@@ -1,0 +1,66 @@
+"""The toy models and the ten-post campaign of a first start."""
+
+import random
+from importlib.resources import files
+from itertools import pairwise
+
+import msgspec
+import yaml
+from django.db import transaction
+
+from annotation.campaigns.creation import Plan, create_campaign
+from annotation.campaigns.fills import TrainedSystem
+from annotation.campaigns.models import Campaign
+from annotation.trained.actions import start_training
+from annotation.trained.models import TrainedModel
+from models_core.corpus import Pair
+from models_core.files.source import UserFile
+from models_core.settings import TrainingSettings
+
+SLUG = "sample"
+POSTS = 10
+SYSTEMS = ("seq2seq", "marm-4", "erm-25")
+
+_EPOCHS = 40
+
+
+@transaction.atomic
+def create_sample_on_first_start() -> None:
+    if Campaign.objects.exists() or TrainedModel.objects.exists():
+        return
+    corpus = _as_file("sample-corpus.json", [pair._asdict() for pair in _pairs()])
+    trained = []
+    for system in SYSTEMS:
+        # 552 pairs are too few to learn a language from, so the models learn them by heart.
+        settings = TrainingSettings(system, "tiny", _EPOCHS, validation_share=0)
+        model = start_training(
+            name=f"sample-{system}", corpus=corpus, settings=settings, is_sample=True
+        )
+        trained.append(TrainedSystem(model, system))
+
+    questions = sorted({post for post, _ in _pairs() if post.startswith("你") and len(post) <= 10})
+    posts = [{"post": post} for post in random.Random(0).sample(questions, POSTS)]
+    create_campaign(
+        Plan(
+            slug=SLUG,
+            title="Sample campaign",
+            posts=_as_file("sample-posts.json", posts),
+            trained=trained,
+            is_sample=True,
+        )
+    )
+
+
+def _pairs() -> list[Pair]:
+    """Adjacent turns of the Chinese dialogues in the chatterbot-corpus package."""
+    topics = sorted((files("chatterbot_corpus") / "data" / "chinese").iterdir(), key=str)
+    return [
+        Pair(post, response)
+        for topic in topics
+        for dialogue in yaml.load(topic.read_bytes(), yaml.BaseLoader)["conversations"]  # noqa: S506
+        for post, response in pairwise(dialogue)
+    ]
+
+
+def _as_file(name: str, records: list[dict[str, str]]) -> UserFile:
+    return UserFile(name, msgspec.json.encode(records))

@@ -1,0 +1,1 @@
+"""Work for Celery workers. The database is the truth; a message carries only the id of a job."""

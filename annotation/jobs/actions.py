@@ -1,0 +1,39 @@
+"""What people do to runs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from annotation.jobs.broker import publish
+from annotation.jobs.models import Job, Run, State
+
+
+@transaction.atomic
+def start_run(*, task: str, jobs: Iterable[dict[str, Any]], after: Run | None = None) -> Run:
+    """Queue a job for each set of arguments. They wait until all of `after` is done."""
+    run = Run.objects.create(after=after)
+    Job.objects.bulk_create(Job(run=run, task=task, arguments=arguments) for arguments in jobs)
+    _announce(run)
+    return run
+
+
+def cancel_run(run: Run) -> None:
+    """Finished jobs stay finished. A running one stops at its next report."""
+    run.jobs.filter(state__in=[State.QUEUED, State.RUNNING]).update(state=State.CANCELLED)
+
+
+def retry_run(run: Run) -> None:
+    run.jobs.filter(state__in=[State.FAILED, State.CANCELLED]).update(
+        state=State.QUEUED, stalls=0, error="", published_at=None
+    )
+    _announce(run)
+
+
+def _announce(run: Run) -> None:
+    # An in-memory broker is private to its worker, which finds queued jobs by sweeping.
+    # If Redis is down, the sweep does the same.
+    if settings.REDIS_URL:
+        ready = Job.objects.filter(run=run).ready().order_by("pk")
+        transaction.on_commit(lambda: publish(list(ready)), robust=True)

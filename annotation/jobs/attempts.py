@@ -1,0 +1,68 @@
+"""One worker's hold on one job. Every write is conditional on still having that hold."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.db.models.functions import Now
+
+from annotation.jobs.models import Job, State
+
+
+class SupersededError(Exception):
+    """The job was cancelled, or given to another worker."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    job_id: int
+    number: int
+    arguments: dict[str, Any]
+
+    @classmethod
+    def claim(cls, job_id: int) -> "Attempt | None":
+        """None if the job is not there to be had, as when a message came twice."""
+        job = Job.objects.ready().filter(pk=job_id).first()
+        if job is None:
+            return None
+        won = Job.objects.filter(pk=job_id, state=State.QUEUED, attempt=job.attempt).update(
+            state=State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=Now()
+        )
+        return cls(job_id, job.attempt + 1, job.arguments) if won else None
+
+    def beat(self) -> None:
+        self._update()
+
+    def report(self, progress: float) -> None:
+        self._insist(progress=progress)
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """A transaction in which to keep partial work."""
+        with transaction.atomic():
+            self._insist(stalls=0)
+            yield
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """The job's last writes and its being done are one transaction: both happen, once."""
+        with transaction.atomic():
+            self._insist(state=State.DONE, progress=1)
+            yield
+
+    def fail(self, error: str) -> None:
+        self._update(state=State.FAILED, error=error)
+
+    def release(self) -> None:
+        self._update(state=State.QUEUED, published_at=None)
+
+    def _insist(self, **changes: object) -> None:
+        if not self._update(**changes):
+            raise SupersededError
+
+    def _update(self, **changes: object) -> int:
+        held = Job.objects.filter(pk=self.job_id, attempt=self.number, state=State.RUNNING)
+        return held.update(heartbeat_at=Now(), **changes)

@@ -1,0 +1,57 @@
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Now
+
+
+class Queue(models.TextChoices):
+    BATCH = "batch"
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Run(models.Model):
+    """What a person starts, watches and cancels: one job, or many that workers share."""
+
+    after = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(db_default=Now())
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def ready(self) -> "JobQuerySet":
+        unfinished = Job.objects.filter(run=OuterRef("run__after")).exclude(state=State.DONE)
+        return self.filter(~Exists(unfinished), state=State.QUEUED)
+
+
+class Job(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="jobs")
+    task = models.CharField(max_length=40)
+    queue = models.CharField(max_length=20, choices=Queue, default=Queue.BATCH)
+    arguments = models.JSONField()
+    state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
+    attempt = models.PositiveIntegerField(default=0)
+    stalls = models.PositiveIntegerField(default=0, help_text="Workers lost since it last saved.")
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    # Both are the database's time, so that workers' clocks do not matter.
+    published_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["state", "queue"], name="job_state"),
+            models.Index(fields=["run"], condition=~Q(state="done"), name="job_unfinished"),
+        )
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=300, primary_key=True)
+    queue = models.CharField(max_length=20, choices=Queue)
+    seen_at = models.DateTimeField()

@@ -1,0 +1,49 @@
+"""Where a run stands, for a page or a command."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models.functions import Now
+
+from annotation.jobs.models import Job, Run, State, Worker
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    state: State
+    percent: int
+    error: str
+    lacks_worker: bool
+
+    @property
+    def active(self) -> bool:
+        return self.state in {State.QUEUED, State.RUNNING}
+
+    @property
+    def stopped(self) -> bool:
+        return self.state in {State.FAILED, State.CANCELLED}
+
+
+def run_status(run: Run) -> RunStatus:
+    jobs = list(run.jobs.only("run", "queue", "state", "progress", "error"))
+    counts = Counter(job.state for job in jobs)
+    if counts[State.RUNNING] or (counts[State.QUEUED] and counts[State.DONE]):
+        state = State.RUNNING
+    else:
+        state = next(
+            s for s in (State.QUEUED, State.FAILED, State.CANCELLED, State.DONE) if counts[s]
+        )
+    workers = Worker.objects.filter(
+        queue=jobs[0].queue, seen_at__gte=Now() - settings.WORKER_TIMEOUT
+    )
+    return RunStatus(
+        state=state,
+        percent=int(100 * sum(job.progress for job in jobs) / len(jobs)),
+        error=next((job.error for job in jobs if job.error), ""),
+        lacks_worker=state in {State.QUEUED, State.RUNNING} and not workers.exists(),
+    )
+
+
+def all_done(run_ids: list[int]) -> bool:
+    return not Job.objects.filter(run__in=run_ids).exclude(state=State.DONE).exists()

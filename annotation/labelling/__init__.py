@@ -1,0 +1,1 @@
+"""Handing blind tasks to labelers, and keeping their answers."""

@@ -1,0 +1,57 @@
+"""Which labelers a request speaks for: by bearer token, or by the invites that its browser used.
+
+This is apart from signing in, so an admin can try an invite link and stay signed in.
+"""
+
+from collections.abc import Iterable
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from rest_framework.authentication import SessionAuthentication, get_authorization_header
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
+
+from annotation.campaigns.labelers import digest_of
+from annotation.campaigns.models import Labeler
+
+_SESSION_KEY = "labeler_tokens"
+
+
+def labeler_with_token(token: str) -> Labeler | None:
+    return next(iter(_with_digests([digest_of(token)])), None)
+
+
+def admit(request: HttpRequest, labeler: Labeler) -> None:
+    request.session.cycle_key()
+    held = request.session.get(_SESSION_KEY, {})
+    request.session[_SESSION_KEY] = held | {str(labeler.campaign_id): labeler.token_digest}
+
+
+def admitted_labelers(request: HttpRequest) -> list[Labeler]:
+    return _with_digests(request.session.get(_SESSION_KEY, {}).values())
+
+
+def labeler_in(labelers: Iterable[Labeler], slug: str) -> Labeler | None:
+    return next((labeler for labeler in labelers if labeler.campaign.slug == slug), None)
+
+
+def _with_digests(digests: Iterable[str]) -> list[Labeler]:
+    return list(Labeler.objects.filter(token_digest__in=digests).select_related("campaign"))
+
+
+class LabelerAuthentication(SessionAuthentication):
+    """Sets `request.auth` to the labelers, and refuses a request that has none."""
+
+    def authenticate(self, request: Request) -> tuple[AnonymousUser, list[Labeler]]:
+        scheme, _space, token = get_authorization_header(request).decode("latin-1").partition(" ")
+        if scheme.lower() == "bearer":
+            labelers = _with_digests([digest_of(token.strip())])
+        elif labelers := admitted_labelers(request):
+            self.enforce_csrf(request)
+        if not labelers:
+            raise AuthenticationFailed(_("Open your invite link, or send its token."))
+        return AnonymousUser(), labelers
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"

@@ -1,0 +1,48 @@
+from http import HTTPStatus
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+
+from annotation.accounts.access import signed_in_user
+from annotation.campaigns.access import access_campaign
+from annotation.campaigns.labelers import labeler_for_member
+from annotation.campaigns.models import Role
+from annotation.labelling import access, blind
+
+
+@login_not_required
+@never_cache
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    """Looking at an invite changes nothing, since chat apps fetch links to preview them."""
+    labeler = access.labeler_with_token(token)
+    if labeler is None:
+        return _needs_invite(request)
+    if request.method == "POST":
+        access.admit(request, labeler)
+        return redirect("label", labeler.campaign.slug)
+    return render(request, "labelling/join.html", {"briefing": blind.briefing(labeler)})
+
+
+@require_POST
+def join_as_member(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    access.admit(request, labeler_for_member(campaign, signed_in_user(request)))
+    return redirect("label", slug)
+
+
+@login_not_required
+@never_cache
+@ensure_csrf_cookie
+def label(request: HttpRequest, slug: str) -> HttpResponse:
+    labeler = access.labeler_in(access.admitted_labelers(request), slug)
+    if labeler is None:
+        return _needs_invite(request)
+    return render(request, "labelling/label.html", {"briefing": blind.briefing(labeler)})
+
+
+def _needs_invite(request: HttpRequest) -> HttpResponse:
+    return render(request, "labelling/needs_invite.html", status=HTTPStatus.NOT_FOUND)

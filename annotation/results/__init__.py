@@ -1,0 +1,1 @@
+"""From labels, in the database or in a file, to figures, tables and exports."""

@@ -1,0 +1,73 @@
+"""Writing a labels file."""
+
+import csv
+import io
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+
+from annotation.results.formulas import guard
+from annotation.results.study import Study
+from models_core.errors import UserError
+
+Rows = list[tuple[str | int, ...]]
+
+_COLUMNS = ("post_id", "post", "system", "rank", "response", "labeler", "label", "meaning")
+_MAX_SHEET_ROWS = 1_048_576
+
+
+def export_labels(study: Study, format_name: str) -> bytes:
+    width = len(_COLUMNS) if study.grouped else len(_COLUMNS) - 1
+    rows: Rows = [_COLUMNS[:width]]
+    rows += [
+        (*label[:6], study.scale.levels[label.level], label.meaning)[:width]
+        for label in study.labels
+    ]
+    return FORMATS[format_name].write(rows)
+
+
+def _csv(rows: Rows) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([guard(str(cell)) for cell in row] for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles Chinese.
+
+
+def _json_lines(rows: Rows) -> bytes:
+    header = [str(name) for name in rows[0]]
+    return msgspec.json.Encoder().encode_lines(
+        dict(zip(header, row, strict=True)) for row in rows[1:]
+    )
+
+
+def _xlsx(rows: Rows) -> bytes:
+    import xlsxwriter  # Only this format pays for loading it.
+
+    if len(rows) > _MAX_SHEET_ROWS:
+        raise UserError("There are more labels than a sheet has rows. Export csv or jsonl.")
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet("labels")
+        sheet.freeze_panes(1, 0)
+        for y, row in enumerate(rows):
+            for x, cell in enumerate(row):
+                if isinstance(cell, int):
+                    sheet.write_number(y, x, cell)
+                elif cell.startswith("<r>") and cell.endswith("</r>"):
+                    # XlsxWriter would take this for its own markup and write it unescaped.
+                    sheet.write_rich_string(y, x, cell[0], cell[1], cell[2:])
+                elif cell:
+                    sheet.write_string(y, x, cell)
+    return data.getvalue()
+
+
+class Format(NamedTuple):
+    write: Callable[[Rows], bytes]
+    media_type: str
+
+
+FORMATS = {
+    "csv": Format(_csv, "text/csv; charset=utf-8"),
+    "jsonl": Format(_json_lines, "application/jsonl; charset=utf-8"),
+    "xlsx": Format(_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+}

@@ -1,0 +1,71 @@
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from annotation.accounts.access import signed_in_user
+from annotation.campaigns.access import access_campaign, is_admin
+from annotation.campaigns.models import Campaign, Role
+from annotation.labelling.access import admitted_labelers
+from annotation.labelling.progress import campaign_progress, may_yet_label_counted_posts
+from annotation.results.export import FORMATS, export_labels
+from annotation.results.queries import campaign_study
+from annotation.results.report import build_report
+from annotation.results.table import shows_own_posts, table_one
+from models_core.errors import UserError
+
+
+def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.RESEARCHER)
+    report = build_report(campaign_study(campaign))
+    own_posts = shows_own_posts(report, asked=request.GET.get("posts") == "own")
+    context = {
+        "campaign": campaign,
+        "is_admin": is_admin(request, campaign),
+        "progress": campaign_progress(campaign),
+        "report": report,
+        "own_posts": own_posts,
+        "table": table_one(report, own_posts=own_posts),
+        "formats": list(FORMATS),
+    }
+    return render(request, "results/dashboard.html", context)
+
+
+def figures(request: HttpRequest, slug: str) -> HttpResponse:
+    report = build_report(campaign_study(access_campaign(request, slug, Role.RESEARCHER)))
+    return JsonResponse(report, json_dumps_params={"ensure_ascii": False, "indent": 1})
+
+
+@never_cache
+def export(request: HttpRequest, slug: str, format_name: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.RESEARCHER)
+    if format_name not in FORMATS:
+        raise Http404
+    study = campaign_study(campaign)
+    try:
+        # Checked after reading, so that it also covers a task that was finished meanwhile.
+        _keep_labeler_blind(request, campaign)
+        data = export_labels(study, format_name)
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect("results", slug)
+    disposition = content_disposition_header(True, f"{slug}-labels.{format_name}")
+    return HttpResponse(
+        data, FORMATS[format_name].media_type, headers={"Content-Disposition": disposition}
+    )
+
+
+def _keep_labeler_blind(request: HttpRequest, campaign: Campaign) -> None:
+    labelers = [
+        *campaign.labelers.filter(user=signed_in_user(request)),
+        *(each for each in admitted_labelers(request) if each.campaign_id == campaign.pk),
+    ]
+    if may_yet_label_counted_posts(campaign, labelers):
+        raise UserError(
+            _(
+                "You also label this campaign, and the file would tell you who wrote responses "
+                "that you have yet to rate. Finish labelling, or close the campaign."
+            )
+        )

@@ -1,0 +1,1 @@
+"""Arrays in, figures out. No Django here."""

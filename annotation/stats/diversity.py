@@ -1,0 +1,70 @@
+"""Diversity precision, recall and F1 at every depth."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.stats.labels import (
+    NO_MEANING,
+    Floats,
+    Integers,
+    Labels,
+    combinations,
+    cross_table,
+    ratio,
+)
+
+
+class Diversity(NamedTuple):
+    """Each is [depth]: the list cut to rank 1, 2 and so on. NaN is undefined."""
+
+    precision: Floats
+    recall: Floats
+    f1: Floats
+
+
+def diversity_by_system(labels: Labels) -> dict[int, Diversity]:
+    """A sheet is one labeler's work on one post. Recall is against all systems' responses."""
+    sheet, sheet_starts = combinations(labels.post, labels.labeler)
+    sheets, sheet_post = len(sheet_starts), labels.post[sheet_starts]
+    posts = int(labels.post.max()) + 1
+    _, responses = combinations(labels.post, labels.system, labels.rank)
+
+    grouped = np.flatnonzero(labels.meaning != NO_MEANING)
+    grouped = grouped[np.argsort(labels.rank[grouped], kind="stable")]  # best rank first
+    group, group_starts = combinations(sheet[grouped], labels.meaning[grouped])
+    pool_meanings = np.bincount(sheet[grouped[group_starts]], minlength=sheets)  # N
+    covers_pool = np.bincount(sheet) == np.bincount(labels.post[responses])[sheet_post]
+    # Where a labeler has not grouped every system's responses, N would be too small.
+    recall_base = np.where(covers_pool, pool_meanings, 0.0)[:, None]
+
+    figures = {}
+    for system in np.unique(labels.system).tolist():
+        own = labels.system == system
+        depth = int(labels.rank[own].max())
+        listed = responses[own[responses]]
+        lengths = cross_table(labels.post[listed], labels.rank[listed] - 1, (posts, depth))
+        lengths = lengths.cumsum(axis=1)[sheet_post]  # K at each depth
+
+        _, first_seen = np.unique(group[own[grouped]], return_index=True)
+        firsts = grouped[own[grouped]][first_seen]
+        meanings = cross_table(sheet[firsts], labels.rank[firsts] - 1, (sheets, depth))
+        meanings = meanings.cumsum(axis=1)  # n at each depth
+
+        rated = np.bincount(sheet[own], minlength=sheets)
+        meanings[(rated == 0) | (rated < lengths[:, -1])] = np.nan
+        precision = _mean_by_post(ratio(meanings, lengths), sheet_post)
+        recall = _mean_by_post(ratio(meanings, recall_base), sheet_post)
+        f1 = np.where(precision + recall == 0, 0, ratio(2 * precision * recall, precision + recall))
+        figures[system] = Diversity(precision, recall, f1)
+    return figures
+
+
+def _mean_by_post(values: Floats, sheet_post: Integers) -> Floats:
+    """The mean over a post's sheets and then over posts, leaving out what is undefined."""
+    starts = np.flatnonzero(np.diff(sheet_post, prepend=-1))  # sheets are in order of post
+    by_post = ratio(
+        np.add.reduceat(np.nan_to_num(values), starts),
+        np.add.reduceat(np.isfinite(values).astype(np.float64), starts),
+    )
+    return ratio(np.nansum(by_post, axis=0), np.isfinite(by_post).sum(axis=0))

@@ -1,0 +1,1 @@
+"""Checkpoints that campaigns can use, and the jobs that train them."""

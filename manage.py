@@ -1,0 +1,7 @@
+#!/usr/bin/env python
+"""The same commands as `rejoinder`."""
+
+from rejoinder.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""The diverter: which mechanisms suit a post."""
+
+import torch
+from torch import Tensor, nn
+
+from models_core.card import Dimensions
+from models_core.networks.decoder import maxout
+
+# log p(m0|x) against all other mechanisms together. A new filter all but never stops early.
+_INITIAL_STOP_LOGIT = -7.0
+_STOP_HEAD_WIDTH = 32
+
+
+class Diverter(nn.Module):
+    def __init__(self, dimensions: Dimensions, *, mechanisms: int) -> None:
+        super().__init__()
+        # At unit scale. Embeddings that start near zero never come to differ.
+        self.embeddings = nn.Parameter(torch.randn(mechanisms, dimensions.embedding))
+        self.bias = nn.Parameter(torch.zeros(mechanisms))
+        self.query = nn.Linear(dimensions.hidden, 2 * dimensions.embedding)
+
+    def forward(self, context: Tensor) -> Tensor:
+        """log p(m|x) over m1..mM alone, [B, M], with g(m, c) = m · maxout(Wc) / √E + b."""
+        query = maxout(self.query(context)) / self.embeddings.shape[1] ** 0.5
+        return torch.log_softmax(query @ self.embeddings.T + self.bias, dim=-1)
+
+
+class StopHead(nn.Module):
+    """g(m0, c). It reads the detached context, so that the reward trains nothing else."""
+
+    def __init__(self, dimensions: Dimensions) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(dimensions.hidden, _STOP_HEAD_WIDTH)
+        self.logit = nn.Linear(_STOP_HEAD_WIDTH, 1)
+        nn.init.zeros_(self.logit.weight)
+        nn.init.constant_(self.logit.bias, _INITIAL_STOP_LOGIT)
+
+    def forward(self, context: Tensor) -> Tensor:
+        logit: Tensor = self.logit(self.hidden(context.detach()).tanh())
+        return logit.squeeze(-1)

@@ -1,0 +1,65 @@
+"""ERM's filter: how many of the likeliest mechanisms respond (Algorithm 1, Eq. 2 to 5, 8, 9)."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+ENTROPY_FLOOR = 0.9  # λ of Eq. 8
+
+
+@dataclass(frozen=True)
+class Filter:
+    order: Tensor  # [B, M]: mechanisms, likeliest first
+    log_prior: Tensor  # [B, M]: log p(m|x) of Eq. 3, in that order
+    log_size: Tensor  # [B, M]: log P(K = k) for k = 1..M
+
+    @classmethod
+    def of(cls, mechanism_logits: Tensor, stop_logit: Tensor) -> "Filter":
+        """From g(m, c) for m1..mM, [B, M], and for m0, [B]."""
+        ranked, order = mechanism_logits.sort(dim=-1, descending=True, stable=True)
+        log_p = torch.cat([ranked, stop_logit[:, None]], dim=-1).log_softmax(dim=-1)  # Eq. 3
+        # After k steps, Eq. 4 divides by what is left: the unselected mechanisms and m0.
+        left = log_p.flip(-1).logcumsumexp(dim=-1).flip(-1)[:, 1:]
+        log_stop = log_p[:, -1:] - left
+        unselected = log_p[:, :-1].flip(-1).logcumsumexp(dim=-1).flip(-1)[:, 1:]
+        log_continue = unselected - left[:, :-1]
+        log_reach = functional.pad(log_continue.cumsum(dim=-1), (1, 0))
+        return cls(order, log_p[:, :-1], log_reach + log_stop)
+
+    def expected_size(self) -> Tensor:
+        """K̂ of Eq. 9, [B]."""
+        return (self.log_size.exp() * self.sizes).sum(dim=-1)
+
+    def rounded_size(self) -> Tensor:
+        return self.expected_size().round().long().clamp(1, self.order.shape[1])
+
+    def sampled_size(self) -> Tensor:
+        """The K at which Algorithm 1 stops, [B]."""
+        return torch.multinomial(self.log_size.exp(), 1).squeeze(-1) + 1
+
+    def selected(self, size: Tensor) -> Tensor:
+        """Whether each mechanism is among its post's first `size`, [B, M]."""
+        return self.order.argsort(dim=-1) < size[:, None]
+
+    def set_log_likelihood(self, log_likelihood: Tensor) -> Tensor:
+        """Eq. 2 and 5 for the set of each size, [B, M], from log p(y|m,x) [B, M]."""
+        joint = self._log_joint(log_likelihood)
+        return joint.logcumsumexp(dim=-1) - self.log_prior.logcumsumexp(dim=-1)
+
+    def entropy_penalty(self, log_likelihood: Tensor) -> Tensor:
+        """h of Eq. 8 for the set of each size, [B, M]. A set of one has a ratio of 0."""
+        outside = self.sizes[None, :] > self.sizes[:, None]  # [set, mechanism]
+        joint = self._log_joint(log_likelihood)[:, None, :].masked_fill(outside, -torch.inf)
+        entropy = torch.special.entr(joint.softmax(dim=-1)).sum(dim=-1)
+        ratio: Tensor = entropy / self.sizes.clamp(min=2).log()
+        return ratio.clamp(min=ENTROPY_FLOOR)
+
+    @property
+    def sizes(self) -> Tensor:
+        """1..M."""
+        return torch.arange(1, self.order.shape[1] + 1).to(self.log_size)
+
+    def _log_joint(self, log_likelihood: Tensor) -> Tensor:
+        return self.log_prior + log_likelihood.gather(-1, self.order)

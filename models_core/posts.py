@@ -1,0 +1,61 @@
+"""Posts to respond to, and the rule for when two texts are the same."""
+
+import unicodedata
+from dataclasses import dataclass, field
+
+from models_core.files.source import UserFile
+from models_core.files.table import Row, Turns, read_table
+
+
+def pooled_text(text: str) -> str:
+    """A text less what no reader can see: its Unicode form, line ends and outer white space."""
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+@dataclass
+class Post:
+    key: str
+    """The file's `post_id`, or nothing."""
+    turns: list[str]
+    place: str
+    references: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.turns)
+
+
+class PostIndex:
+    """Numbers the posts of a file's rows: by `post_id` where there is one, else by text."""
+
+    def __init__(self) -> None:
+        self.posts: list[Post] = []
+        self._numbers: dict[str, int] = {}
+
+    def number(self, row: Row) -> int:
+        cell, key = row["post"], row.get("post_id").strip()
+        turns = [pooled_text(turn) for turn in (cell.turns if isinstance(cell, Turns) else [cell])]
+        text = "\n".join(turns)
+        if not text.strip():
+            raise row.error("the post is empty.")
+        if self.posts and bool(key) != bool(self.posts[0].key):
+            raise row.error("some rows have a post_id and some do not. Give one to all or to none.")
+        number = self._numbers.setdefault(key or text, len(self.posts))
+        if number == len(self.posts):
+            self.posts.append(Post(key, turns, row.place))
+        elif (earlier := self.posts[number]).text != text:
+            raise row.error(f"post_id {key} has a different post on {earlier.place}.")
+        return number
+
+
+def read_posts(file: UserFile) -> list[Post]:
+    """The distinct posts in the file's order. Rows that repeat a post add references to it."""
+    table = read_table(
+        file, required=("post",), optional=("post_id", "response", "reference"), plain_text=True
+    )
+    index = PostIndex()
+    for row in table.rows:
+        post = index.posts[index.number(row)]
+        if reference := (row.get("reference") or row.get("response")).strip():
+            post.references.append(reference)
+    return index.posts

@@ -1,0 +1,1 @@
+"""From a corpus to a checkpoint. `trainer.train` is the way in."""

@@ -1,0 +1,46 @@
+"""A corpus as ids, in batches."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import torch
+
+from models_core import segmenter
+from models_core.corpus import Pair
+from models_core.networks.sequences import Sequences
+from models_core.vocabulary import Vocabulary
+
+Words = list[str]
+IdPair = tuple[list[int], list[int]]
+
+
+@dataclass(frozen=True)
+class Batch:
+    posts: Sequences
+    responses: Sequences
+
+    @classmethod
+    def of(cls, pairs: Sequence[IdPair], device: torch.device) -> "Batch":
+        posts, responses = zip(*pairs, strict=True)
+        return cls(Sequences.of_posts(posts, device), Sequences.of_responses(responses, device))
+
+    @property
+    def tokens(self) -> int:
+        return int(self.responses.lengths.sum())
+
+
+def segment_pairs(pairs: Iterable[Pair]) -> list[tuple[Words, Words]]:
+    # In a corpus of adjacent turns, most texts occur twice. Interning keeps one copy of a word.
+    known: dict[str, Words] = {}
+
+    def words(text: str) -> Words:
+        if text not in known:
+            known[text] = list(map(sys.intern, segmenter.segment(text)))
+        return known[text]
+
+    return [(words(pair.post), words(pair.response)) for pair in pairs]
+
+
+def to_ids(pairs: Iterable[tuple[Words, Words]], vocabulary: Vocabulary) -> list[IdPair]:
+    return [(vocabulary.ids(post), vocabulary.ids(response)) for post, response in pairs]

@@ -1,0 +1,98 @@
+from typing import Any
+
+import click
+
+from annotation.campaigns import limits
+from annotation.scale import Scale
+from rejoinder import startup
+from rejoinder.commands import options
+
+
+@click.group()
+def campaign() -> None:
+    """Create campaigns and export their labels."""
+
+
+@campaign.command()
+@click.argument("slug")
+@click.option("--responses", type=options.USER_FILE, help="Your own systems' responses.")
+@click.option("--posts", type=options.USER_FILE, help="Needed only without --responses.")
+@click.option(
+    "--system",
+    "systems",
+    multiple=True,
+    metavar="MODEL[:SYSTEM]",
+    help="A trained model to fill it with. Repeatable.",
+)
+@click.option(
+    "--labelers",
+    type=click.IntRange(0, limits.MAX_NEW_LABELERS),
+    default=limits.DEFAULT_OVERLAP,
+    show_default=True,
+)
+@click.option(
+    "--overlap",
+    type=click.IntRange(1, limits.MAX_OVERLAP),
+    default=limits.DEFAULT_OVERLAP,
+    show_default=True,
+    help="Labelers for each post.",
+)
+@click.option("--title", default="", help="Labelers see it. By default, SLUG.")
+@options.scale
+@options.acceptable_from
+@click.option("--grouping/--no-grouping", default=True, help="Whether labelers group by meaning.")
+@click.option(
+    "--lease-minutes",
+    type=click.IntRange(1, limits.MAX_LEASE_MINUTES),
+    default=limits.DEFAULT_LEASE_MINUTES,
+    show_default=True,
+)
+@options.beam
+@options.as_json
+def create(
+    *, systems: tuple[str, ...], scale: str, acceptable_from: str | None, as_json: bool, **plan: Any
+) -> None:
+    """Create and open a campaign, and print its labelers' links.
+
+    With trained systems, it opens once a worker has filled it.
+    """
+    parsed_scale = Scale.parse(scale, acceptable_from)
+    startup.open_database()
+    from annotation.campaigns.creation import Plan, create_campaign
+    from annotation.campaigns.fills import TrainedSystem
+    from annotation.campaigns.labelers import invite_link, token_of
+
+    trained = [TrainedSystem.named(name) for name in systems]
+    made = create_campaign(Plan(**plan, scale=parsed_scale, trained=trained))
+    labelers = [
+        {"name": labeler.name, "link": invite_link(labeler), "token": token_of(labeler)}
+        for labeler in made.labelers.all()
+    ]
+    if len(labelers) < made.overlap:
+        click.echo(f"Each post needs {made.overlap} labelers. Invite more on the site.", err=True)
+    if as_json:
+        options.print_json({"slug": made.slug, "stage": made.stage, "labelers": labelers})
+        return
+    state = "opens once a worker has filled it" if trained else "is open"
+    click.echo(f"{made.slug} has {made.posts.count():,} posts and {state}.")
+    for labeler in labelers:
+        click.echo(f"{labeler['name']}  {labeler['link']}")
+
+
+@campaign.command()
+@click.argument("slug")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["csv", "jsonl", "xlsx"]),
+    default="csv",
+    show_default=True,
+)
+def export(slug: str, format_name: str) -> None:
+    """Write the counted labels to standard output."""
+    startup.open_database()
+    from annotation.campaigns.access import campaign_named
+    from annotation.results.export import export_labels
+    from annotation.results.queries import campaign_study
+
+    click.echo(export_labels(campaign_study(campaign_named(slug)), format_name), nl=False)

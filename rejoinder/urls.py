@@ -1,0 +1,6 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include(f"annotation.{topic}.urls"))
+    for topic in ("accounts", "trained", "campaigns", "labelling", "results")
+]

@@ -1,0 +1,116 @@
+// Answers on their way to the server. They stay in localStorage until it has acknowledged them.
+
+import { request } from "./api.js";
+
+const client = crypto.getRandomValues(new Uint32Array(4)).join("-");
+let seq = 0;
+
+export class Outbox {
+  /** Answers that another tab stored first, by response, until the labeler chooses. */
+  conflicts = new Map();
+
+  #pending = new Map();
+  #revisions = new Map();
+  #sending = null;
+
+  /** `listener` hears `saving(state)`, `conflicted()` and `refused(message)`. */
+  constructor(url, task, listener) {
+    this.url = url;
+    this.listener = listener;
+    for (const { response, revision } of task.answers) this.#revisions.set(response, revision);
+    for (const { id } of task.responses) {
+      const kept = JSON.parse(localStorage.getItem(storageKey(id)));
+      if (!kept) continue;
+      this.#pending.set(id, kept);
+      this.#revisions.set(id, kept.revision);
+    }
+  }
+
+  get unsent() {
+    return [...this.#pending.values()];
+  }
+
+  put({ id, label, meaning }) {
+    this.#keep({ response: id, label, meaning });
+    this.flush();
+  }
+
+  /** Resolves once nothing more can be sent, to whether the server has every answer. */
+  async flush() {
+    this.#sending ??= this.#drain().finally(() => (this.#sending = null));
+    await this.#sending;
+    return this.#pending.size === 0;
+  }
+
+  /** Whether the task is now finished. */
+  async finish() {
+    return (await this.flush()) && Boolean((await this.#send(true)).done);
+  }
+
+  /** Ends the conflicts, and returns the other tab's answers. */
+  settle({ keepMine }) {
+    const theirs = [...this.conflicts.values()];
+    this.conflicts.clear();
+    for (const { response, revision } of theirs) {
+      this.#revisions.set(response, revision);
+      if (keepMine) this.#keep(this.#pending.get(response));
+      else this.#forget(response);
+    }
+    this.flush();
+    return theirs;
+  }
+
+  async #drain() {
+    while (this.#sendable().length) {
+      if (!(await this.#send(false)).answers) return;
+    }
+    if (!this.#pending.size) this.listener.saving("saved");
+  }
+
+  async #send(done) {
+    let sent;
+    const makeBody = () => {
+      sent = new Map(this.#sendable().map((answer) => [answer.response, answer]));
+      return { answers: [...sent.values()], done, client, seq: ++seq };
+    };
+    this.listener.saving("sending");
+    const { status, body } = await request("PATCH", this.url, makeBody, () =>
+      this.listener.saving("offline"),
+    );
+    if (status !== 200 && status !== 409) {
+      this.listener.refused(body.detail ?? JSON.stringify(body));
+      return {};
+    }
+    for (const { response, revision } of body.answers) {
+      this.#revisions.set(response, revision);
+      const latest = this.#pending.get(response);
+      // An answer that changed on its way stays, to go next.
+      if (latest === sent.get(response)) this.#forget(response);
+      else this.#keep(latest);
+    }
+    for (const stored of body.conflicts ?? []) this.conflicts.set(stored.response, stored);
+    if (body.conflicts) this.listener.conflicted();
+    return body;
+  }
+
+  #sendable() {
+    return this.unsent.filter(({ response }) => !this.conflicts.has(response));
+  }
+
+  #keep(answer) {
+    const kept = { ...answer, revision: this.#revisions.get(answer.response) ?? 0 };
+    this.#pending.set(answer.response, kept);
+    localStorage.setItem(storageKey(answer.response), JSON.stringify(kept));
+  }
+
+  #forget(response) {
+    // Another tab may have left an unsent answer of its own under this key.
+    const mine = JSON.stringify(this.#pending.get(response));
+    if (localStorage.getItem(storageKey(response)) === mine) {
+      localStorage.removeItem(storageKey(response));
+    }
+    this.#pending.delete(response);
+  }
+}
+
+const storageKey = (response) => `rejoinder:${response}`;

@@ -1,0 +1,67 @@
+"""The Celery app, and how a message becomes an attempt at a job."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import Event
+
+from celery import Celery
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, close_old_connections
+
+from annotation.jobs.attempts import Attempt, SupersededError
+from models_core.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+app = Celery("rejoinder", include=["worker.tasks"])
+app.config_from_object(settings.CELERY)
+
+
+@dataclass
+class Desk:
+    """What this process is working on, shared with the thread that sends its heartbeats."""
+
+    device: str = "auto"
+    attempt: Attempt | None = None
+    cleared: Event = field(default_factory=Event)
+
+
+desk = Desk()
+
+Work = Callable[[Attempt], None]
+
+
+def job(name: str) -> Callable[[Work], Work]:
+    """Register a function as the task for jobs of this name."""
+
+    def register(work: Work) -> Work:
+        @app.task(name=name)  # type: ignore[untyped-decorator]
+        def task(job_id: int) -> None:
+            close_old_connections()
+            run_job(job_id, work)
+
+        return work
+
+    return register
+
+
+def run_job(job_id: int, work: Work) -> None:
+    attempt = desk.attempt = Attempt.claim(job_id)
+    if attempt is None:
+        return
+    try:
+        work(attempt)
+    except SupersededError:
+        logger.info("Job %s was cancelled or given to another worker.", job_id)
+    except UserError as error:
+        attempt.fail(str(error))
+    except (InterfaceError, OperationalError):
+        # Not the job's fault. With its heartbeat stopped, it is queued again.
+        logger.exception("Job %s lost the database.", job_id)
+    except Exception as error:
+        logger.exception("Job %s failed.", job_id)
+        attempt.fail(f"{type(error).__name__}: {error}")
+    finally:
+        desk.attempt = None
+        desk.cleared.set()

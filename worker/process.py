@@ -1,0 +1,87 @@
+"""A worker process: Celery in one thread, heartbeats and sweeps in the main one.
+
+Jobs can be resumed, so stopping never waits for one: it hands the job back and exits.
+"""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import time
+from threading import Event, Thread
+from typing import NoReturn
+
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, connection
+from kombu.exceptions import KombuError
+
+from annotation.jobs import sweep
+from worker.app import app, desk
+
+logger = logging.getLogger(__name__)
+
+_TICK_SECONDS = 0.2
+_BEATS_A_TIMEOUT = 6
+
+
+def run_worker(*, queue: str, device: str, stop_with_parent: bool) -> NoReturn:
+    desk.device = device
+    name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
+    stopping = Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    if stop_with_parent:
+        Thread(target=_await_parent, args=[stopping], daemon=True).start()
+
+    # The solo pool, as CUDA does not survive a fork.
+    controller = app.WorkController(
+        hostname=name,
+        queues=[queue],
+        pool="solo",
+        concurrency=1,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    celery = Thread(target=controller.start, daemon=True)
+    celery.start()
+    logger.info("Worker %s is ready.", name)
+
+    next_beat = 0.0
+    while celery.is_alive() and not stopping.is_set():
+        try:
+            if time.monotonic() >= next_beat:
+                _beat(name, queue)
+                next_beat = (
+                    time.monotonic() + settings.WORKER_TIMEOUT.total_seconds() / _BEATS_A_TIMEOUT
+                )
+            if desk.attempt is None:
+                sweep.publish_next(queue=queue)
+        except (DatabaseError, InterfaceError, KombuError) as error:
+            logger.warning("The database or the broker is out of reach: %s", error)
+            connection.close()
+            time.sleep(1)
+        desk.cleared.wait(_TICK_SECONDS)
+        desk.cleared.clear()
+
+    try:
+        if attempt := desk.attempt:
+            attempt.release()
+        sweep.check_out(worker=name)
+    finally:
+        # A normal exit would tear torch down under the thread that is still computing.
+        os._exit(0 if stopping.is_set() else 1)
+
+
+def _beat(name: str, queue: str) -> None:
+    if attempt := desk.attempt:
+        attempt.beat()
+    sweep.check_in(worker=name, queue=queue)
+    sweep.requeue_abandoned()
+
+
+def _await_parent(stopping: Event) -> None:
+    """The parent holds our standard input open, so it ends when the parent does, even by a kill."""
+    os.read(sys.stdin.fileno(), 1)
+    stopping.set()
