@@ -18,7 +18,12 @@ def read_sheets(file: UserFile) -> Iterator[tuple[str, list[NumberedCells]]]:
             file.check_size(sum(member.file_size for member in archive.infolist()))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+            rows = sheet.to_python(skip_empty_area=False)
+            # People merge a post's cell down over its responses; only the top one holds the text.
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left : left + 1] = rows[top][left : left + 1]
             yield name, [(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]
     except (zipfile.BadZipFile, CalamineError) as error:
         raise file.error(f"it is not a readable xlsx workbook ({error}).") from error

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from models_core.corpus import Corpus
+from models_core.settings import TrainingSettings
+from models_core.training.trainer import train
+from tests.support import planted
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
+        report.outcome = "failed"
+        report.longrepr = f"Only GPU tests may skip in CI. {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory):
+    """The folder of a briefly trained checkpoint, given its system."""
+    root = tmp_path_factory.mktemp("checkpoints")
+
+    def folder_of(system):
+        if not (root / system).exists():
+            corpus = Corpus("planted", planted.pairs(600))
+            train(corpus, root / system, TrainingSettings(system, "tiny", epochs=6), device="cpu")
+        return root / system
+
+    return folder_of

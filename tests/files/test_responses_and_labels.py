@@ -1,0 +1,127 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from annotation.campaigns.responses_file import read_responses
+from annotation.results.export import FORMATS, export_labels
+from annotation.results.labels_file import read_labels
+from annotation.results.study import Label, Study
+from annotation.scale import Scale
+from models_core.errors import UserError
+from models_core.files.source import UserFile
+from models_core.posts import read_posts
+
+SCALE = Scale.parse()
+LABELS = "post,system,rank,response,labeler,label,meaning\n"
+
+
+def file_of(text):
+    return UserFile("f.csv", text.encode())
+
+
+def ranked(text, posts=None):
+    return [tuple(each) for each in read_responses(file_of(text), posts)[1]]
+
+
+def test_without_ranks_rows_rank_in_order_and_repeats_and_empty_responses_count():
+    assert ranked("post,system,response\np,A,x\np,B,x\np,A,x\np,A,\n") == [
+        (0, "A", 1, "x"),
+        (0, "B", 1, "x"),
+        (0, "A", 2, "x"),
+        (0, "A", 3, ""),
+    ]
+
+
+def test_ranks_may_start_at_zero_or_be_written_as_floats():
+    text = "post,system,rank,response\np,A,1,y\np,A,0,x\np,B,1.0,z\n"
+    assert ranked(text) == [(0, "A", 2, "y"), (0, "A", 1, "x"), (0, "B", 1, "z")]
+
+
+def test_responses_find_their_posts_in_a_posts_file():
+    posts = read_posts(file_of("post_id,post\n7,p\n8,q\n"))
+    assert ranked("post,system,response\nq,A,x\n", posts) == [(1, "A", 1, "x")]
+    with pytest.raises(UserError, match="line 3: this post is not in the posts file"):
+        ranked("post,system,response\nq,A,x\nr,A,x\n", posts)
+    with pytest.raises(UserError, match="line 2: post_id 7 is another post"):
+        ranked("post_id,post,system,response\n7,q,A,x\n", posts)
+
+
+def test_labelers_rows_in_any_order_are_about_the_same_responses():
+    text = (
+        "post,system,response,labeler,label\np,A,x,1,Good\np,A,y,2,bad\np,A,x,2, Good \np,A,y,1,Bad"
+    )
+    assert [(each.rank, each.level) for each in read_labels(file_of(text), SCALE).labels] == [
+        (1, 2),
+        (2, 0),
+        (1, 2),
+        (2, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (
+            "p,A,1,x,L,Good,1\np,A,1,y,M,Good,1",
+            "line 3: A has another response at this rank, on line 2",
+        ),
+        (
+            "p,A,1,x,L,Good,1\np,A,1,x,L,Bad,",
+            "line 3: L has already labelled this response, on line 2",
+        ),
+        (
+            "p,A,1,x,L,Good,1\np,A,2,y,L,Good,",
+            "line 3: this response is acceptable, but has no meaning",
+        ),
+        ("p,A,1,x,L,Great,1", 'line 2: the label "Great" is not on the scale Bad,Normal,Good'),
+        ("p,A,first,x,L,Good,1", 'line 2: the rank "first" is not a whole number'),
+        ("p,A,5000,x,L,Good,1", "line 2: a system can give a post at most 1,000"),
+        ("p,,1,x,L,Good,1", "line 2: the system needs a name"),
+        ("p,A,1,x,,Good,1", "line 2: the labeler is empty"),
+    ],
+)
+def test_a_contradiction_in_a_labels_file_is_named(rows, message):
+    with pytest.raises(UserError, match=message):
+        read_labels(file_of(LABELS + rows), SCALE)
+
+
+def study_of(responses):
+    labels = [
+        Label("1", "帖子", "-A", rank, text, "L1", 2, "1") for rank, text in enumerate(responses, 1)
+    ]
+    return Study(labels, SCALE, grouped=True)
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+@given(
+    st.lists(
+        st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=8),
+        min_size=1,
+        max_size=4,
+    )
+)
+@example(
+    ["=1+1", "'=1+1", "''@x", "'plain", "007", "", " padded ", "a\r\nb", "<r>a & b</r>", "_x0041_"]
+)
+def test_an_export_reads_back_exactly(format_name, responses):
+    study = study_of(responses)
+    assert (
+        read_labels(UserFile(f"f.{format_name}", export_labels(study, format_name)), SCALE) == study
+    )
+
+
+def test_no_exported_cell_is_a_formula():
+    texts = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "{=A1}"]
+    study = study_of(texts)
+    cells = [
+        cell
+        for row in csv.reader(io.StringIO(export_labels(study, "csv").decode()))
+        for cell in row
+    ]
+    assert not [cell for cell in cells if cell.startswith(tuple("=+-@\t"))]
+    column = openpyxl.load_workbook(io.BytesIO(export_labels(study, "xlsx"))).active["E"][1:]
+    assert [(cell.value, cell.data_type) for cell in column] == [(text, "s") for text in texts]

@@ -1,0 +1,20 @@
+import pytest
+import torch
+
+from models_core.card import Dimensions
+from models_core.catalogue import Architecture
+from models_core.networks.responder import Responder
+
+
+@pytest.fixture
+def network_of():
+    """A small random network in double precision, with weights large enough to matter."""
+
+    def build(*, vocabulary=9, seed=0, **architecture):
+        torch.manual_seed(seed)
+        network = Responder(Architecture(**architecture), Dimensions(6, 8), vocabulary).double()
+        for parameter in network.parameters():
+            torch.nn.init.normal_(parameter, std=0.7)
+        return network.eval()
+
+    return build

@@ -1,0 +1,50 @@
+import pytest
+
+from tests.support import planted
+from tests.support.commands import refusal, run, run_json
+from tests.support.files import csv_bytes
+
+
+@pytest.fixture
+def posts(tmp_path):
+    (tmp_path / "posts.txt").write_text("one tea word1 word2\n从没见过的话\n")
+    return tmp_path / "posts.txt"
+
+
+def test_train_then_generate(tmp_path, posts):
+    corpus, out = tmp_path / "corpus.csv", tmp_path / "erm"
+    corpus.write_bytes(csv_bytes([("post", "response"), ("half", ""), *planted.pairs(200)]))
+    result = run(
+        "train", corpus, "--system", "erm-25", "--out", out, "--size", "tiny", "--epochs", 2
+    )
+    assert "200 pairs, and 1 rows left out" in result.stderr
+    assert "Epoch 2" in result.stderr
+    assert "mechanisms in use, expected K" in result.stderr
+
+    replies = run_json("generate", out, posts, "--system", "erm-25-all", "--beam", 25)
+    assert [reply["post"] for reply in replies] == ["one tea word1 word2", "从没见过的话"]
+    assert set(replies[0]) == {"post", "expected_k", "responses"}
+    assert sorted(each["mechanism"] for each in replies[0]["responses"]) == list(range(1, 26))
+
+
+def test_a_system_with_no_mechanisms_reports_none(checkpoints, posts):
+    reply = run_json("generate", checkpoints("seq2seq"), posts)[0]
+    assert set(reply) == {"post", "responses"}
+    assert set(reply["responses"][0]) == {"text", "score"}
+    assert (
+        f"   1. {reply['responses'][0]['text']}\n"
+        in run("generate", checkpoints("seq2seq"), posts).stdout
+    )
+
+
+def test_a_bad_corpus_is_named_with_its_line_and_leaves_no_folder(tmp_path):
+    (tmp_path / "corpus.tsv").write_text("post\tresponse\na\tb\nlonely\n")
+    message = refusal(
+        "train", tmp_path / "corpus.tsv", "--system", "seq2seq", "--out", tmp_path / "out"
+    )
+    assert "corpus.tsv, line 3: the header has 2 fields, but this row has 1" in message
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_that_is_no_checkpoint_is_refused(tmp_path, posts):
+    assert "is not a checkpoint" in refusal("generate", tmp_path, posts)

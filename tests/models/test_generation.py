@@ -1,0 +1,115 @@
+from collections import defaultdict
+from statistics import mean
+
+import pytest
+import torch
+
+from models_core import segmenter
+from models_core.checkpoint import Checkpoint
+from models_core.corpus import Corpus
+from models_core.errors import UserError
+from models_core.generation import generate, generate_together
+from models_core.networks.sequences import Sequences
+from models_core.search import beam_search
+from models_core.settings import TrainingSettings
+from models_core.training.trainer import train
+from tests.support import planted
+
+POSTS = [post for _, post, _ in planted.posts(12, seed=99)]
+
+
+def texts(reply):
+    return [response.text for response in reply.responses]
+
+
+def ids_of(checkpoint, text):
+    return checkpoint.vocabulary.ids(segmenter.segment(text))
+
+
+def context_of(checkpoint, post):
+    return checkpoint.network.encode(Sequences.of_posts([ids_of(checkpoint, post)], "cpu"))
+
+
+@pytest.mark.parametrize("system", ["seq2seq", "marm-4"])
+@pytest.mark.parametrize("beam", [1, 30])
+def test_a_baseline_gives_five_distinct_responses_best_first(checkpoints, system, beam):
+    for reply in generate(Checkpoint.load(checkpoints(system)), POSTS, beam=beam):
+        scores = [response.score for response in reply.responses]
+        assert len(set(texts(reply))) == 5
+        assert scores == sorted(scores, reverse=True)
+        assert reply.expected_k is None
+
+
+def test_marm_takes_from_its_top_two_mechanisms_and_ranks_by_the_whole_mixture(checkpoints):
+    checkpoint = Checkpoint.load(checkpoints("marm-4"), "cpu")
+    for reply in generate(checkpoint, POSTS, beam=20):
+        context = context_of(checkpoint, reply.post)
+        prior = checkpoint.network.diverter(context)[0].exp()
+        for response in reply.responses:
+            said = Sequences.of_responses([ids_of(checkpoint, response.text)], "cpu")
+            mixture = prior @ checkpoint.network.score_mechanisms(context, said)[0].exp()
+            assert response.score == pytest.approx(mixture.log().item(), abs=1e-4)
+            assert response.mechanism - 1 in prior.topk(2).indices
+
+
+def test_each_erm_mechanism_gives_its_best_response_that_no_likelier_one_gave(checkpoints):
+    checkpoint = Checkpoint.load(checkpoints("erm-25"), "cpu")
+    network, context = checkpoint.network, context_of(checkpoint, POSTS[0])
+    expected = {}
+    for mechanism in network.diverter(context)[0].argsort(descending=True):
+        conditioning = network.condition(context, mechanism[None])
+        [found] = beam_search(
+            network.decoder, checkpoint.vocabulary, conditioning, wanted=[25], beam=30
+        )
+        expected[next(each.text for each in found if each.text not in expected)] = (
+            mechanism.item() + 1
+        )
+    [reply] = generate(checkpoint, POSTS[:1], system="erm-25-all", beam=30)
+    assert [(each.text, each.mechanism) for each in reply.responses] == list(expected.items())
+
+
+def test_erm_is_the_first_k_of_erm_all_whether_or_not_they_share_a_search(checkpoints):
+    checkpoint = Checkpoint.load(checkpoints("erm-25"))
+    torch.nn.init.constant_(checkpoint.network.stop_head.logit.bias, -2)
+    together = generate_together(checkpoint, POSTS, systems=["erm-25", "erm-25-all"], beam=25)
+    for alone, both in zip(generate(checkpoint, POSTS, beam=25), together, strict=True):
+        k = round(alone.expected_k)
+        assert 1 <= k < 25
+        assert len(set(texts(both["erm-25-all"]))) == 25
+        assert texts(alone) == texts(both["erm-25"]) == texts(both["erm-25-all"])[:k]
+
+
+def test_a_post_of_several_turns_is_answered_by_its_last(checkpoints):
+    checkpoint = Checkpoint.load(checkpoints("seq2seq"))
+    several, last = generate(checkpoint, [POSTS[:3], POSTS[2]], beam=5)
+    assert several.post == "\n".join(POSTS[:3])
+    assert texts(several) == texts(last)
+
+
+def test_a_checkpoint_answers_only_as_its_own_systems(checkpoints):
+    with pytest.raises(UserError, match="cannot answer as erm-25. It serves: seq2seq"):
+        list(generate(Checkpoint.load(checkpoints("seq2seq")), POSTS, system="erm-25"))
+
+
+def test_erm_learns_that_some_posts_admit_more_responses_than_others(tmp_path):
+    train(Corpus("planted", planted.pairs(4000)), tmp_path, TrainingSettings("erm-25", "tiny", 12))
+    unseen = list(planted.posts(60, seed=7))
+    replies = generate(Checkpoint.load(tmp_path), [post for _, post, _ in unseen], beam=25)
+    sizes, covered = defaultdict(list), []
+    for (kind, _, true), reply in zip(unseen, replies, strict=True):
+        sizes[kind].append(reply.expected_k)
+        covered.append(len(set(true) & set(texts(reply))) / len(true))
+    one, two, four, eight = (mean(sizes[kind]) for kind in planted.KINDS)
+    assert one < two < four < eight
+    assert mean(covered) >= 0.9
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+@pytest.mark.parametrize("system", ["seq2seq", "marm-4", "erm-25"])
+def test_a_model_trained_on_the_gpu_responds_alike_on_the_cpu(tmp_path, system):
+    train(Corpus("planted", planted.pairs(2000)), tmp_path, TrainingSettings(system, "tiny", 6))
+    on_gpu, on_cpu = Checkpoint.load(tmp_path), Checkpoint.load(tmp_path, "cpu")
+    assert on_gpu.network.device.type == "cuda"
+    gpu, cpu = ([texts(reply)[0] for reply in generate(each, POSTS)] for each in (on_gpu, on_cpu))
+    assert gpu == cpu

@@ -1,0 +1,74 @@
+import shutil
+import uuid
+from contextlib import ExitStack, closing
+
+import psycopg2
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.services import postgres_server, redis_server
+from tests.support.site import Site
+
+
+@pytest.fixture(scope="package")
+def postgres():
+    with postgres_server() as url:
+        yield url
+
+
+@pytest.fixture
+def site_with(tmp_path):
+    with ExitStack() as stack:
+
+        def create(**options):
+            site = Site(tmp_path, **options)
+            stack.callback(site.stop)
+            return site
+
+        yield create
+
+
+@pytest.fixture
+def site(site_with):
+    return site_with()
+
+
+@pytest.fixture(params=["SQLite and memory", "PostgreSQL and Redis"])
+def either_stack(request, tmp_path):
+    with ExitStack() as stack:
+        environment = {}
+        if "Redis" in request.param:
+            server, name = request.getfixturevalue("postgres"), f"test_{uuid.uuid4().hex}"
+            with closing(psycopg2.connect(f"{server}/postgres")) as connection:
+                connection.autocommit = True
+                connection.cursor().execute(f"create database {name}")
+            environment = {
+                "DATABASE_URL": f"{server}/{name}",
+                "REDIS_URL": stack.enter_context(redis_server()),
+            }
+        site = Site(tmp_path, **environment)
+        stack.callback(site.stop)
+        yield site
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def context(browser):
+    """A browser profile in which a script error or a breach of the security policy fails the test."""
+    faults = []
+    context = browser.new_context()
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on(
+        "console", lambda line: "Content Security Policy" in line.text and faults.append(line.text)
+    )
+    yield context
+    context.close()
+    assert faults == []

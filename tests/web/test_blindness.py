@@ -1,0 +1,93 @@
+from collections import Counter
+
+import pytest
+from django.test import Client
+
+from annotation.campaigns.labelers import invite_link
+from annotation.campaigns.lifecycle import move_to
+from tests.support.files import MARK
+
+
+@pytest.mark.parametrize("language", ["en", "zh-CN"])
+def test_a_marked_system_name_is_in_nothing_sent_to_a_labeler(campaign, script, language):
+    browser = Client(headers={"Accept-Language": language})
+    task = script.take()
+    one = task["responses"][0]["id"]
+    sent = [
+        browser.get(invite_link(script.labeler)),
+        browser.post(invite_link(script.labeler), follow=True),
+        browser.post("/api/v1/campaigns/study/next"),
+        browser.options("/api/v1/campaigns/study/next"),
+        browser.get(f"/api/v1/tasks/{task['id']}"),
+        script.patch(task, [{"response": one, "label": "Good"}], client="a", done=True),
+        script.patch(task, [{"response": one, "label": "Bad"}], client="b"),
+        script.patch(task, [{"response": one, "label": "?"}]),
+        *(
+            browser.get(f"/campaigns/study/{page}", follow=True)
+            for page in ("", "people/", "results/", "results.json", "labels.csv")
+        ),
+        browser.get("/", follow=True),
+    ]
+    assert {response.status_code for response in sent} == {200, 400, 405, 409}
+    for response in sent:
+        assert MARK not in response.serialize().decode()
+
+
+def test_a_response_is_only_a_random_id_and_a_text(script):
+    task = script.take()
+    assert set(task) == {"id", "post", "turns", "responses", "answers"}
+    assert all(set(response) == {"id", "text"} for response in task["responses"])
+
+
+def test_neither_order_nor_ids_follow_the_systems(campaign_of, scripts_of):
+    tasks = [
+        script.take() for script in scripts_of(campaign_of(posts=1, labelers=120, overlap=120))
+    ]
+    shown_first = Counter(task["responses"][0]["text"] for task in tasks)
+    lowest_id = Counter(
+        min(task["responses"], key=lambda each: each["id"])["text"] for task in tasks
+    )
+    # Each of four texts is expected 30 times. Fewer than 6 has a chance of about 1 in 10^8.
+    for counts in (shown_first, lowest_id):
+        assert len(counts) == 4
+        assert min(counts.values()) >= 6
+    assert len({each["id"] for task in tasks for each in task["responses"]}) == 480
+
+
+def test_invisible_differences_in_form_do_not_reach_a_labeler(campaign_of, scripts_of):
+    rows = [
+        ("post", "system", "response"),
+        ("p", "A", " cafe\u0301\r\nau lait\n"),
+        ("p", "B", "café\nau lait"),
+        ("p", "C", "Café\nau lait"),
+    ]
+    task = scripts_of(campaign_of(rows=rows))[0].take()
+    assert sorted(each["text"] for each in task["responses"]) == ["Café\nau lait", "café\nau lait"]
+
+
+@pytest.mark.parametrize("way_in", ["own button", "invite link"])
+def test_an_admin_who_labels_cannot_download_who_wrote_a_post_still_ahead(
+    campaign, script, owner, way_in
+):
+    script.finish()
+    assert owner.get("/campaigns/study/labels.csv").status_code == 200
+    owner.post(
+        "/campaigns/study/join/"
+        if way_in == "own button"
+        else invite_link(campaign.labelers.all()[1])
+    )
+    refused = owner.get("/campaigns/study/labels.csv", follow=True)
+    assert "You also label this campaign" in refused.text
+    assert "我不知道" not in refused.text
+
+    task = owner.post("/api/v1/campaigns/study/next").json()["task"]
+    answers = [{"response": each["id"], "label": "Bad"} for each in task["responses"]]
+    owner.patch(
+        f"/api/v1/tasks/{task['id']}", {"answers": answers, "done": True}, "application/json"
+    )
+    assert owner.get("/campaigns/study/labels.csv").status_code == 200
+
+    script.finish()
+    assert owner.get("/campaigns/study/labels.csv").status_code == 302
+    move_to(campaign, "closed")
+    assert owner.get("/campaigns/study/labels.csv").status_code == 200

@@ -1,0 +1,91 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.labelling.models import Assignment, Item
+from annotation.labelling.progress import campaign_progress
+from annotation.results.queries import campaign_study
+
+
+@pytest.fixture
+def one_seat(campaign_of):
+    return campaign_of(posts=1, overlap=1)
+
+
+def lapse():
+    Assignment.objects.exclude(leased_until=None).update(
+        leased_until=timezone.now() - timedelta(seconds=1)
+    )
+
+
+def counted_labelers(campaign):
+    return {label.labeler for label in campaign_study(campaign).labels}
+
+
+def test_each_post_goes_to_as_many_labelers_as_the_overlap(campaign_of, scripts_of):
+    first, second, third = scripts_of(campaign_of(posts=2, overlap=2))
+    assert [first.finish()["post"] for _ in range(2)] == ["第0个帖子", "第1个帖子"]
+    assert first.next() == {"task": None, "reason": "done"}
+    assert [second.finish()["post"], third.finish()["post"]] == ["第0个帖子", "第1个帖子"]
+    assert second.next() == third.next() == {"task": None, "reason": "done"}
+
+
+def test_a_post_leased_to_another_is_held_and_not_done(one_seat, scripts_of):
+    holder, waiter, _ = scripts_of(one_seat)
+    holder.take()
+    step = waiter.next()
+    assert (step["task"], step["reason"]) == (None, "held")
+    assert step["retry_at"] > timezone.now().isoformat()
+    holder.finish()
+    assert waiter.next()["reason"] == "done"
+
+
+def test_work_on_a_task_renews_its_lease(one_seat, scripts_of):
+    holder, waiter, _ = scripts_of(one_seat)
+    task = holder.take()
+    lapse()
+    holder.patch(task, [{"response": task["responses"][0]["id"], "label": "Bad"}])
+    assert waiter.next()["reason"] == "held"
+
+
+def test_a_late_finishers_answers_are_kept_as_surplus(one_seat, scripts_of):
+    late, prompt, _ = scripts_of(one_seat)
+    task = late.take()
+    lapse()
+    prompt.finish()
+    assert late.take() == task
+    late.finish(task)
+    assert counted_labelers(one_seat) == {"L2"}
+    assert Item.objects.exclude(level=None).count() == 8
+    assert [(each.counted, each.surplus) for each in campaign_progress(one_seat).labelers] == [
+        (0, 1),
+        (1, 0),
+    ]
+
+
+def test_a_latecomer_who_still_finishes_first_counts(one_seat, scripts_of):
+    late, second, third = scripts_of(one_seat)
+    task = late.take()
+    lapse()
+    second.take()
+    late.finish(task)
+    lapse()
+    assert third.next()["reason"] == "done"
+    second.finish()
+    assert counted_labelers(one_seat) == {"L1"}
+
+
+def test_a_lapsed_lease_never_brings_a_post_to_someone_twice(campaign_of, scripts_of):
+    done, idle, fresh = scripts_of(campaign_of(posts=1, overlap=2))
+    done.finish()
+    idle.take()
+    lapse()
+    assert done.next()["reason"] == "done"
+    assert fresh.take()["post"] == "第0个帖子"
+
+
+def test_an_unfinished_task_is_in_no_figure(campaign, script):
+    task = script.take()
+    script.patch(task, [{"response": each["id"], "label": "Bad"} for each in task["responses"]])
+    assert counted_labelers(campaign) == set()

@@ -1,0 +1,148 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from annotation.campaigns.creation import Plan, create_campaign
+from annotation.campaigns.fills import TrainedSystem
+from annotation.campaigns.models import Response
+from annotation.jobs import sweep
+from annotation.jobs.attempts import Attempt, SupersededError
+from annotation.jobs.models import Job
+from annotation.trained.actions import start_training
+from annotation.trained.models import TrainedModel
+from models_core.settings import TrainingSettings
+from tests.support import planted
+from tests.support.files import csv_bytes, csv_file
+from worker import tasks
+
+CORPUS = [("post", "response"), *planted.pairs(150)]
+
+
+def fill_with(model):
+    posts = csv_file([("post",), *((f"one tea word{number}",) for number in range(25))])
+    return create_campaign(
+        Plan(slug="study", posts=posts, trained=[TrainedSystem(model, model.system)], beam=5)
+    )
+
+
+@pytest.fixture
+def fill(model_of):
+    return fill_with(model_of("seq2seq")).fills.get()
+
+
+def first_job():
+    return Job.objects.order_by("pk").first()
+
+
+def fall_silent():
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=5))
+    sweep.requeue_abandoned()
+
+
+def test_a_message_that_comes_twice_is_claimed_once(fill):
+    assert Attempt.claim(first_job().pk)
+    assert Attempt.claim(first_job().pk) is None
+
+
+def test_a_job_with_a_heartbeat_stays_with_its_worker(fill):
+    attempt = Attempt.claim(first_job().pk)
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=5))
+    attempt.beat()
+    sweep.requeue_abandoned()
+    assert first_job().state == "running"
+
+
+def test_a_frozen_worker_that_returns_cannot_write(fill):
+    frozen = Attempt.claim(first_job().pk)
+    fall_silent()
+    successor = Attempt.claim(first_job().pk)
+    with pytest.raises(SupersededError):
+        tasks.fill_batch(frozen)
+    frozen.fail("too late")
+    assert (Response.objects.count(), first_job().state) == (0, "running")
+    tasks.fill_batch(successor)
+    assert (Response.objects.count(), first_job().state) == (50, "done")
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_visibly(fill, owner):
+    for _ in range(sweep.MAX_STALLS + 1):
+        assert Attempt.claim(first_job().pk)
+        fall_silent()
+    assert first_job().state == "failed"
+    assert "Its worker died several times" in owner.get("/campaigns/study/").text
+
+
+def test_cancel_keeps_finished_batches_and_retry_does_the_rest(fill, owner, work):
+    work(at_most=1)
+    assert 'value="33"' in owner.get("/campaigns/study/").text
+    finished = set(Response.objects.values_list("pk", flat=True))
+    assert "Cancelled" in owner.post(f"/campaigns/study/fills/{fill.pk}/cancel/", follow=True).text
+    work()
+    assert Response.objects.count() == 50
+    owner.post(f"/campaigns/study/fills/{fill.pk}/retry/")
+    work()
+    assert Response.objects.count() == 125
+    assert finished < set(Response.objects.values_list("pk", flat=True))
+
+
+def test_a_failure_is_shown_in_words_and_can_be_retried(fill, owner, work, settings):
+    weights = settings.MEDIA_ROOT / fill.model.folder / "weights.safetensors"
+    hidden = weights.rename(weights.with_suffix(".hidden"))
+    work()
+    assert "weights.safetensors is missing or damaged" in owner.get("/campaigns/study/").text
+    hidden.rename(weights)
+    owner.post(f"/campaigns/study/fills/{fill.pk}/retry/")
+    work()
+    assert Response.objects.count() == 125
+
+
+def test_the_page_stops_asking_for_a_worker_when_one_checks_in(fill, owner):
+    assert "No worker is running" in owner.get("/").text
+    sweep.check_in(worker="w", queue="batch")
+    assert "No worker is running" not in owner.get("/").text
+
+
+def upload_corpus(client, data):
+    form = {"name": "mine", "system": "marm-4", "size": "tiny", "epochs": 2, "seed": 0}
+    return client.post(
+        "/models/train/", form | {"corpus": SimpleUploadedFile("c.csv", data)}, follow=True
+    )
+
+
+def test_a_model_trained_from_the_browser_can_be_chosen_for_a_campaign(owner, work):
+    assert "Training mine" in upload_corpus(owner, csv_bytes(CORPUS)).text
+    assert "mine:marm-4" not in owner.get("/new-campaign/").text
+    assert "Cancelled" in owner.post("/models/mine/cancel/", follow=True).text
+    owner.post("/models/mine/retry/")
+    work()
+    assert "Validation loss" in owner.get("/models/").text
+    assert "mine:marm-4" in owner.get("/new-campaign/").text
+    assert len(default_storage.listdir("checkpoints")[0]) == 1
+    assert "already a model named mine" in upload_corpus(owner, csv_bytes(CORPUS)).text
+
+
+def test_a_bad_corpus_is_refused_before_any_job(owner):
+    assert "c.csv, line 1: no column is named response" in upload_corpus(owner, b"post\na\n").text
+    assert (TrainedModel.objects.count(), Job.objects.count()) == (0, 0)
+
+
+def test_a_cancelled_training_stops_at_once_and_keeps_nothing():
+    start_training(name="m", corpus=csv_file(CORPUS), settings=TrainingSettings("seq2seq", "tiny"))
+    attempt = Attempt.claim(first_job().pk)
+    Job.objects.update(state="cancelled")
+    with pytest.raises(SupersededError):
+        tasks.train_model(attempt)
+    assert TrainedModel.objects.get().folder == ""
+
+
+def test_a_fill_waits_for_its_model(work):
+    model = start_training(
+        name="m", corpus=csv_file(CORPUS), settings=TrainingSettings("seq2seq", "tiny", 1)
+    )
+    fill_with(model)
+    assert Attempt.claim(Job.objects.filter(task="fill").first().pk) is None
+    work()
+    assert Response.objects.count() == 125

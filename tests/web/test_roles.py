@@ -1,0 +1,173 @@
+import pytest
+from django.test import Client
+from django.urls import get_resolver, reverse
+
+from annotation.accounts.links import login_link
+from annotation.campaigns.fills import TrainedSystem
+from annotation.campaigns.labelers import invite_link, token_of
+from annotation.campaigns.models import Membership
+from annotation.trained.actions import start_training
+from models_core.settings import TrainingSettings
+from tests.support.commands import refusal, run
+from tests.support.files import csv_file
+
+SITE = {"site admin"}
+ADMINS = SITE | {"admin"}
+READERS = ADMINS | {"researcher"}
+SIGNED_IN = READERS | {"outsider"}
+LABELER = {"labeler"}
+EVERYONE = SIGNED_IN | LABELER | {"anonymous"}
+
+WHO_MAY = {
+    "sign-in": ("get", EVERYONE),
+    "sign-out": ("post", SIGNED_IN),
+    "welcome": ("get", EVERYONE),
+    "language": ("post", EVERYONE),
+    "join": ("get", EVERYONE),
+    "home": ("get", SIGNED_IN),
+    "models": ("get", SITE),
+    "train": ("post", SITE),
+    "cancel-training": ("post", SITE),
+    "retry-training": ("post", SITE),
+    "new-campaign": ("post", SITE),
+    "campaign": ("get", ADMINS),
+    "move-campaign": ("post", ADMINS),
+    "delete-campaign": ("post", ADMINS),
+    "cancel-fill": ("post", ADMINS),
+    "retry-fill": ("post", ADMINS),
+    "people": ("get", ADMINS),
+    "invite": ("post", ADMINS),
+    "renew-link": ("post", ADMINS),
+    "enrol": ("post", ADMINS),
+    "dismiss": ("post", ADMINS),
+    "join-as-member": ("post", ADMINS),
+    "results": ("get", READERS),
+    "figures": ("get", READERS),
+    "export": ("get", READERS),
+    "label": ("get", LABELER),
+    "api-next": ("post", LABELER),
+    "api-task": ("patch", LABELER),
+}
+
+
+def test_every_route_is_in_the_table():
+    assert {name for name in get_resolver().reverse_dict if isinstance(name, str)} == set(WHO_MAY)
+
+
+@pytest.mark.parametrize("person", sorted(EVERYONE))
+@pytest.mark.parametrize("route", WHO_MAY)
+def test_a_route_admits_only_its_roles(route, person, campaign_of, scripts_of, signed_in):
+    corpus = csv_file([("post", "response"), "ab", "cd"])
+    model = start_training(name="L1", corpus=corpus, settings=TrainingSettings("seq2seq"))
+    campaign = campaign_of(trained=[TrainedSystem(model, "seq2seq")])
+    campaign.stage = "open"
+    campaign.save()
+    script = scripts_of(campaign)[0]
+    values = {
+        "slug": "study",
+        "name": "L1",
+        "fill_id": campaign.fills.get().pk,
+        "member_id": Membership.objects.get(user=signed_in("other", campaign, "admin").user).pk,
+        "task_id": script.take()["id"],
+        "token": token_of(script.labeler),
+        "uidb64": "x",
+        "format_name": "csv",
+    }
+    client = Client()
+    if person == "labeler":
+        client.post(invite_link(script.labeler))
+    elif person == "outsider":
+        elsewhere = campaign_of("elsewhere")
+        client = signed_in("someone", elsewhere, "admin")
+        client.post(invite_link(elsewhere.labelers.first()))
+    elif person != "anonymous":
+        client = signed_in(
+            "someone", *([] if person in SITE else [campaign, person]), site_admin=person in SITE
+        )
+
+    method, allowed = WHO_MAY[route]
+    parameters = get_resolver().reverse_dict[route][0][0][1]
+    response = getattr(client, method)(
+        reverse(route, kwargs={name: values[name] for name in parameters})
+    )
+    sent_to_sign_in = response.get("Location", "").startswith("/sign-in/?next=")
+    refused = response.status_code in {401, 403, 404} or sent_to_sign_in
+    assert refused == (person not in allowed), response
+
+
+def test_the_home_page_lists_only_ones_own_campaigns(campaign_of, signed_in):
+    campaign_of("secret-study")
+    page = signed_in("reader", campaign_of("mine"), "researcher").get("/").text
+    assert "/campaigns/mine/results/" in page
+    assert "secret-study" not in page
+
+
+def test_a_login_link_survives_a_preview_and_works_once(signed_in):
+    link = login_link(signed_in("ada").user)
+    Client().get(link, follow=True)
+    client = Client()
+    form = client.get(link).url
+    assert "too short" in client.post(form, {"new_password1": "k9!", "new_password2": "k9!"}).text
+    home = client.post(
+        form, {"new_password1": "correct horse", "new_password2": "correct horse"}, follow=True
+    )
+    assert "Sign out" in home.text
+    assert "This link is used up" in Client().get(link, follow=True).text
+
+
+def test_the_command_gives_links_and_creates_only_when_asked():
+    assert "/welcome/" in run("login-link", "admin").stdout
+    assert "no user named ada" in refusal("login-link", "ada")
+    assert "/welcome/" in run("login-link", "ada", "--site-admin").stdout
+
+
+def test_guessing_locks_one_name_and_not_the_whole_address(signed_in):
+    for name in ("ada", "bo"):
+        user = signed_in(name).user
+        user.set_password("right")
+        user.save()
+
+    def attempt(name, password):
+        return Client().post("/sign-in/", {"username": name, "password": password}).status_code
+
+    assert [attempt("ada", "wrong") for _ in range(10)] == [200] * 9 + [429]
+    assert (attempt("ada", "right"), attempt("bo", "right")) == (429, 302)
+
+
+def test_a_campaign_admin_gets_a_link_only_for_an_account_that_is_new(campaign, owner, signed_in):
+    admin = signed_in("lead", campaign, "admin")
+
+    def enrol(name):
+        return admin.post(
+            "/campaigns/study/members/", {"name": name, "role": "researcher"}, follow=True
+        ).text
+
+    assert "/welcome/" in enrol("newcomer")
+    assert "/welcome/" not in enrol("owner")
+    assert "Enter a valid username" in enrol("no spaces")
+
+
+def test_replacing_a_link_shuts_out_its_token_and_its_browsers_but_keeps_the_work(script, owner):
+    old_link, browser, task = invite_link(script.labeler), Client(), script.take()
+    browser.post(old_link)
+    owner.post("/campaigns/study/labelers/L1/renew/")
+    assert browser.get(old_link).status_code == 404
+    for client in (browser, script.client):
+        assert client.post("/api/v1/campaigns/study/next").status_code == 401
+    script.labeler.refresh_from_db()
+    browser.post(invite_link(script.labeler))
+    assert browser.post("/api/v1/campaigns/study/next").json()["task"] == task
+
+
+def test_a_token_is_not_in_the_database(script):
+    assert token_of(script.labeler) not in str(vars(script.labeler))
+
+
+def test_a_browser_session_needs_the_csrf_token(script):
+    browser = Client(enforce_csrf_checks=True)
+    browser.get(invite_link(script.labeler))
+    csrf = {"X-CSRFToken": browser.cookies["rejoinder_csrf"].value}
+    browser.post(invite_link(script.labeler), headers=csrf)
+    request = ("/api/v1/campaigns/study/next", {}, "application/json")
+    assert browser.post(*request).status_code == 403
+    assert browser.post(*request, headers=csrf).status_code == 200

@@ -1,0 +1,31 @@
+import io
+import re
+from pathlib import Path
+
+from babel.messages.extract import extract
+from babel.messages.pofile import read_po
+from django.utils.translation.template import templatize
+
+ROOT = Path(__file__).parents[2]
+KEYWORDS = {"_": None, "gettext": None, "gettext_noop": None}
+
+
+def source_messages():
+    sources = [path.read_text() for path in (ROOT / "annotation").rglob("*.py")]
+    for path in (ROOT / "templates").rglob("*.html"):
+        sources.append(re.sub(r"(?m)^\s+", "", templatize(path.read_text())))
+    found = (extract("python", io.BytesIO(source.encode()), KEYWORDS) for source in sources)
+    return {message for messages in found for _, message, _, _ in messages}
+
+
+def test_every_message_has_a_chinese_translation_with_the_same_placeholders():
+    with (ROOT / "rejoinder/locale/zh_Hans/LC_MESSAGES/django.po").open("rb") as file:
+        catalogue = read_po(file)
+    assert {
+        each.id for each in catalogue if each.id and each.string and not each.fuzzy
+    } == source_messages()
+    assert list(catalogue.check()) == []
+
+
+def test_a_chinese_browser_gets_chinese_pages(campaign, owner):
+    assert "新建评测" in owner.get("/", headers={"Accept-Language": "zh-CN"}).text
