@@ -1,6 +1,7 @@
 """The ordered levels that labelers choose from."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +11,8 @@ DEFAULT_LEVELS = "Bad,Normal,Good"
 
 
 def _spelling(label: str) -> str:
-    # Spreadsheets and pandas turn the level 3 into 3.0.
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label.strip().casefold())
+    plain = unicodedata.normalize("NFKC", label).strip().casefold()
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain)  # pandas writes the level 3 as 3.0.
 
 
 @dataclass(frozen=True)

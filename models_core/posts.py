@@ -8,8 +8,9 @@ from models_core.files.table import Row, Turns, read_table
 
 
 def pooled_text(text: str) -> str:
-    """A text less what no reader can see: its Unicode form, line ends and outer white space."""
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+    """A text less what no reader can see: Unicode form, kinds of line end and space, padding."""
+    text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 @dataclass

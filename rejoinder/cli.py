@@ -1,5 +1,7 @@
 """The `rejoinder` command. A command loads Django or torch only if it must."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -61,3 +63,5 @@ def _django_command(name: str) -> click.Command | None:
 @click.version_option(package_name="rejoinder")
 def main() -> None:
     """Blind human evaluation of dialogue systems."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Windows could not carry Chinese.

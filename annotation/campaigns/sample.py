@@ -21,7 +21,7 @@ SLUG = "sample"
 POSTS = 10
 SYSTEMS = ("seq2seq", "marm-4", "erm-25")
 
-_EPOCHS = 40
+_EPOCHS = 30
 
 
 @transaction.atomic

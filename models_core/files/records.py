@@ -31,8 +31,8 @@ def read_records(file: UserFile, text: str) -> Iterator[tuple[str, dict[str, Any
 
 def _parse(file: UserFile, text: str, first_line: int) -> Any:
     try:
-        # Numbers stay as they were typed.
-        return json.loads(text, parse_int=str, parse_float=str)
+        # Numbers stay as they were typed. NaN is how Python writes pandas' empty cell.
+        return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
         raise file.error(
             f"this is not valid JSON ({error.msg}). Give a list of objects, or one object a line.",

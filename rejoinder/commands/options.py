@@ -42,5 +42,4 @@ acceptable_from = click.option(
 
 
 def print_json(document: object) -> None:
-    # As bytes, so that it is UTF-8 whatever the terminal's encoding.
-    click.echo(json.dumps(document, ensure_ascii=False, indent=1).encode())
+    click.echo(json.dumps(document, ensure_ascii=False, indent=1))

@@ -60,6 +60,7 @@ FORMS = {
     "excel.tsv": csv_bytes([HEADER, *ROWS], delimiter="\t"),
     "list.json": json.dumps(RECORDS, indent=1).replace('"666"', "666"),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).replace('""}', "null}"),
+    "pandas.jsonl": "\n".join(map(json.dumps, RECORDS)).replace('""}', "NaN}"),
     "no extension": "\n".join(map(json.dumps, RECORDS)),
     "book.xlsx": xlsx([("notes",)], [("A title",), (), HEADER, *ROWS]),
 }

@@ -87,7 +87,7 @@ def test_a_post_of_several_turns_is_answered_by_its_last(checkpoints):
 
 
 def test_a_checkpoint_answers_only_as_its_own_systems(checkpoints):
-    with pytest.raises(UserError, match="cannot answer as erm-25. It serves: seq2seq"):
+    with pytest.raises(UserError, match=r"cannot answer as erm-25\. It serves: seq2seq"):
         list(generate(Checkpoint.load(checkpoints("seq2seq")), POSTS, system="erm-25"))
 
 

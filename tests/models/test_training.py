@@ -125,5 +125,5 @@ def test_a_damaged_checkpoint_is_refused_with_the_reason(checkpoints, tmp_path, 
 
 
 def test_a_device_that_is_not_there_is_named():
-    with pytest.raises(UserError, match="no device cuda:99. This machine has: cpu"):
+    with pytest.raises(UserError, match=r"no device cuda:99\. This machine has: cpu"):
         choose_device("cuda:99")

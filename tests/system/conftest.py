@@ -62,7 +62,7 @@ def browser():
 
 @pytest.fixture
 def context(browser):
-    """A browser profile in which a script error or a breach of the security policy fails the test."""
+    """A profile in which a script error or a breach of the security policy fails the test."""
     faults = []
     context = browser.new_context()
     context.on("weberror", lambda error: faults.append(error.error))

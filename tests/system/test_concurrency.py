@@ -66,7 +66,8 @@ def test_races_for_lapsed_seats_and_late_finishes_keep_the_overlap_exact(either_
     at_once(finish, early + later)
     assert (
         site.query(
-            "select count(seat), count(*), count(leased_until) from labelling_assignment group by post_id"
+            "select count(seat), count(*), count(leased_until) "
+            "from labelling_assignment group by post_id"
         )
         == [(3, 6, 0)] * 2
     )

@@ -57,7 +57,7 @@ def test_neither_order_nor_ids_follow_the_systems(campaign_of, scripts_of):
 def test_invisible_differences_in_form_do_not_reach_a_labeler(campaign_of, scripts_of):
     rows = [
         ("post", "system", "response"),
-        ("p", "A", " cafe\u0301\r\nau lait\n"),
+        ("p", "A", " cafe\u0301\r\nau\xa0lait\n"),
         ("p", "B", "café\nau lait"),
         ("p", "C", "Café\nau lait"),
     ]
