@@ -1,5 +1,5 @@
-"""Dialogue models in PyTorch: text, corpora, networks, search and training.
+"""Dialogue models in PyTorch: text, corpora, networks, search, training and automatic measures.
 
-Usable without Django or Celery. Only `checkpoint`, `device`, `generation`, `networks`,
-`search` and `training` import torch.
+Usable without Django or Celery. The catalogue, cards, files, corpora, posts and fingerprints
+are usable without torch too.
 """

@@ -1,20 +1,21 @@
-"""The JSON half of a checkpoint: what was trained, on what, and how well."""
+"""A checkpoint's card: what was trained, on what, how well, and which files hold it."""
 
+import hashlib
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
 from models_core import segmenter
-from models_core.catalogue import SYSTEMS
+from models_core.catalogue import PARTS, RECIPES, SIZES, SYSTEMS, served_system
 from models_core.errors import UserError
 
 FORMAT_VERSION = 1
 CARD_FILE = "checkpoint.json"
-WEIGHTS_FILE = "weights.safetensors"
-RESUME_FILE = "resume.safetensors"
 
 Width = Annotated[int, msgspec.Meta(ge=2, le=8192)]
+Name = Annotated[str, msgspec.Meta(max_length=255, pattern=r"^[^\x00]+$")]
+Collapse = Literal["mechanisms", "expected_k"]
 
 
 class Dimensions(msgspec.Struct, frozen=True):
@@ -27,59 +28,135 @@ class Origin(msgspec.Struct, frozen=True):
     """All that decides the course of a training run, apart from where it stops."""
 
     system: str
-    size: str
     recipe: str
+    size: str
     seed: int
     validation_share: float
     corpus_digest: str
 
 
-class Epoch(msgspec.Struct, frozen=True, omit_defaults=True):
-    number: int
-    training_loss: float
-    """Nats a token, like the validation loss."""
-    validation_loss: float | None = None
+class Validation(msgspec.Struct, omit_defaults=True):
+    loss: float
+    """Nats a token for a generator, and nats a pair for a matcher."""
+    objective: float
+    """What picks the best epoch: the loss, plus any charge for selected mechanisms."""
     mechanisms_in_use: int | None = None
     expected_k_mean: float | None = None
     expected_k_deviation: float | None = None
+    collapsed: list[Collapse] = []
 
 
-class Card(msgspec.Struct, kw_only=True):
-    format_version: int
-    origin: Origin
-    corpus_name: str
-    corpus_pairs: int
-    epochs: list[Epoch]
-    best_epoch: int
-    """The epoch whose weights the checkpoint holds."""
-    dimensions: Dimensions
-    segmenter: str
-    words: list[Annotated[str, msgspec.Meta(min_length=1)]]
+class Epoch(msgspec.Struct, frozen=True):
+    number: int
+    training_loss: float
+    validation: Validation | None = None
+
+
+class Part(msgspec.Struct, omit_defaults=True):
+    sha256: str = ""
+    """Of its file. Empty until there is one."""
+    finished: bool = False
+    recipe: str = RECIPES[0]
+    epochs: list[Epoch] = []
+    best_epoch: int = 0
+    """The epoch whose weights the file holds."""
+    curve: list[tuple[float, float]] = []
+    """The training loss along the way: (epochs done, mean loss since the last point)."""
 
     @property
-    def validation_loss(self) -> float | None:
+    def validation(self) -> Validation | None:
         kept = [epoch for epoch in self.epochs if epoch.number == self.best_epoch]
-        return kept[0].validation_loss if kept else None
+        return kept[0].validation if kept else None
+
+
+class Sample(msgspec.Struct, frozen=True):
+    post: Name
+    responses: list[str]
+
+
+class Summary(msgspec.Struct, kw_only=True):
+    """The card without its vocabulary."""
+
+    format_version: int
+    origin: Origin
+    corpus_name: Name
+    corpus_pairs: int
+    dimensions: Dimensions
+    segmenter: str
+    parts: dict[str, Part]
+    samples: list[Sample] = []
+
+    @property
+    def stored_parts(self) -> list[str]:
+        return [name for name, part in self.parts.items() if part.sha256]
+
+    @property
+    def validation(self) -> Validation | None:
+        """Of the part that responds."""
+        return self.parts.get(SYSTEMS[self.origin.system].parts[0], Part()).validation
+
+    def recipe_of(self, system: str) -> str:
+        return self.parts[SYSTEMS[system].parts[0]].recipe
+
+
+class Card(Summary, kw_only=True):
+    words: list[Annotated[str, msgspec.Meta(min_length=1)]]
+
+    def summary(self) -> dict[str, object]:
+        return {key: value for key, value in msgspec.to_builtins(self).items() if key != "words"}
 
 
 class _Versioned(msgspec.Struct):
     format_version: int
 
 
+def part_file(part: str) -> str:
+    return "index.json" if part == "index" else f"{part}.safetensors"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
 def read_card(folder: Path) -> Card:
-    path = folder / CARD_FILE
-    if not path.is_file():
-        raise UserError(f"{folder} is not a checkpoint: it has no {CARD_FILE}.")
-    data = path.read_bytes()
+    if not (folder / CARD_FILE).is_file():
+        raise UserError(f"This is not a Rejoinder checkpoint: it has no {CARD_FILE}.")
+    data = (folder / CARD_FILE).read_bytes()
     try:
         version = msgspec.json.decode(data, type=_Versioned).format_version
         if version != FORMAT_VERSION:
-            raise UserError(f"{path} has format {version}; this Rejoinder reads {FORMAT_VERSION}.")
+            raise UserError(
+                f"{CARD_FILE} has format {version}; this Rejoinder reads {FORMAT_VERSION}."
+            )
         card = msgspec.json.decode(data, type=Card)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{path} is damaged: {error}.") from error
-    if card.origin.system not in SYSTEMS:
-        raise UserError(f"{path} is for an unknown system, {card.origin.system}.")
-    if card.segmenter != segmenter.NAME:
-        raise UserError(f"{path} needs an unknown segmenter, {card.segmenter}.")
+        raise UserError(f"{CARD_FILE} is damaged, or is not Rejoinder's: {error}.") from error
+    for kind, names, known in (
+        ("system", [card.origin.system], SYSTEMS),
+        ("size", [card.origin.size], SIZES),
+        ("segmenter", [card.segmenter], [segmenter.NAME]),
+        ("part", card.parts, PARTS),
+        ("recipe", [card.origin.recipe, *(part.recipe for part in card.parts.values())], RECIPES),
+    ):
+        if unknown := [name for name in names if name not in known]:
+            raise UserError(f"{CARD_FILE} names an unknown {kind}, {unknown[0]}.")
+    return card
+
+
+def checked_file(folder: Path, card: Summary, part: str) -> Path:
+    path = folder / part_file(part)
+    if part not in card.stored_parts or not path.is_file():
+        raise UserError(f"The checkpoint's file {path.name} is missing.")
+    if checksum(path) != card.parts[part].sha256:
+        raise UserError(f"The checkpoint's file {path.name} is damaged, or is from another run.")
+    return path
+
+
+def read_whole_card(folder: Path) -> Card:
+    """The card of a checkpoint that can respond, and whose every file is as it was written."""
+    card = read_card(folder)
+    served_system(card.origin.system, parts=card.stored_parts)
+    for part in card.stored_parts:
+        checked_file(folder, card, part)
     return card

@@ -1,39 +1,91 @@
-"""The systems and sizes that users can name."""
+"""The systems, sizes and recipes that users can name.
 
-from dataclasses import dataclass
-from enum import Enum, auto
+A checkpoint is a vocabulary and some named parts. A system is a strategy that makes ranked lists
+from some parts, so a checkpoint can answer as every system whose parts it has.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from models_core.errors import UserError
 
 DEFAULT_BEAM = 200
 MAX_BEAM = 1000
 
+RECIPES = ("balanced", "paper")
+
 
 @dataclass(frozen=True)
 class Architecture:
-    """What is trained. Systems with equal architectures can share a checkpoint."""
+    """How a generator differs from the plainest encoder and decoder."""
 
     feeds_context: bool = False
     """The context reaches every decoder step and the readout, not only the first state."""
+    attention: Literal["encoder", "hybrid"] | None = None
+    """Over the encoder's states, or over a second encoder's, each joined to the context."""
     mechanisms: int = 0
     elastic: bool = False
     """The diverter has the termination mechanism m0."""
+    learns: Literal["response", "post", "language"] = "response"
+    """p(y|x), p(x|y) or p(y)."""
+    constraint: str | None = None
+    """The part whose match between a post and the generator's own reply weights the loss."""
 
 
-class Strategy(Enum):
-    """How a ranked list is made from a trained network."""
+_ENCDEC = Architecture(feeds_context=True)
+_ATT = replace(_ENCDEC, attention="encoder")
 
-    BEST_OF_BEAM = auto()
-    RERANK_TOP_MECHANISMS = auto()
-    SELECTED_MECHANISMS = auto()
-    EVERY_MECHANISM = auto()
+GENERATORS = {
+    "seq2seq": Architecture(),
+    "reverse": Architecture(learns="post"),
+    "language-model": Architecture(learns="language"),
+    "encdec": _ENCDEC,
+    "att": _ATT,
+    "nrm": Architecture(attention="hybrid"),
+    "marm-4": replace(_ENCDEC, mechanisms=4),
+    "marm-25": replace(_ENCDEC, mechanisms=25),
+    "erm-25": replace(_ENCDEC, mechanisms=25, elastic=True),
+    "sim": replace(_ATT, constraint="vectors"),
+    "mp": replace(_ATT, constraint="matchpyramid"),
+    "bl": replace(_ATT, constraint="bilinear"),
+}
+MATCHERS = ("matchpyramid", "bilinear")
+EVERY_CHECKPOINT_HAS = ("fingerprints", "vectors")
+PARTS = (*EVERY_CHECKPOINT_HAS, "index", *MATCHERS, *GENERATORS)
+"""In the order in which they are built: each may need those before it."""
 
 
 @dataclass(frozen=True)
 class System:
     name: str
-    architecture: Architecture
-    strategy: Strategy
+    strategy: str
+    """A class under `models_core.strategies`, by name, so that reading this needs no torch."""
+    parts: tuple[str, ...]
+    """The first is the one that responds."""
+
+
+SYSTEMS = {
+    system.name: system
+    for system in (
+        System("seq2seq", "beams:BestOfBeam", ("seq2seq",)),
+        System("encdec", "beams:BestOfBeam", ("encdec",)),
+        System("att", "beams:BestOfBeam", ("att",)),
+        System("nrm", "beams:BestOfBeam", ("nrm",)),
+        System("mmi-antilm", "beams:AntiLanguageModel", ("seq2seq", "language-model")),
+        System("mmi-bidi", "beams:Bidirectional", ("seq2seq", "reverse")),
+        System("marm-4", "mechanisms:TopMechanisms", ("marm-4",)),
+        System("marm-25", "mechanisms:EveryMechanism", ("marm-25",)),
+        System("erm-25", "mechanisms:SelectedMechanisms", ("erm-25",)),
+        System("erm-25-all", "mechanisms:EveryMechanism", ("erm-25",)),
+        System("sim", "beams:BestOfBeam", ("sim",)),
+        System("mp", "beams:BestOfBeam", ("mp", "matchpyramid")),
+        System("bl", "beams:BestOfBeam", ("bl", "bilinear")),
+        System("random", "retrieval:Random", ("index",)),
+        System("bm25", "retrieval:Bm25", ("index",)),
+        System("matchpyramid", "retrieval:Reranked", ("matchpyramid", "index")),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -48,19 +100,6 @@ class Size:
     patience: int
 
 
-_MARM_4 = Architecture(feeds_context=True, mechanisms=4)
-_ERM_25 = Architecture(feeds_context=True, mechanisms=25, elastic=True)
-
-SYSTEMS = {
-    system.name: system
-    for system in (
-        System("seq2seq", Architecture(), Strategy.BEST_OF_BEAM),
-        System("marm-4", _MARM_4, Strategy.RERANK_TOP_MECHANISMS),
-        System("erm-25", _ERM_25, Strategy.SELECTED_MECHANISMS),
-        System("erm-25-all", _ERM_25, Strategy.EVERY_MECHANISM),
-    )
-}
-
 SIZES = {
     "tiny": Size(2_000, 48, 48, dropout=0, batch=64, learning_rate=5e-3, epochs=20, patience=5),
     "small": Size(8_000, 128, 256, dropout=0.1, batch=64, learning_rate=2e-3, epochs=8, patience=2),
@@ -70,17 +109,17 @@ SIZES = {
 }
 
 
-def systems_served_by(trained_system: str) -> list[str]:
-    """The systems that a checkpoint of `trained_system` can answer as."""
-    architecture = SYSTEMS[trained_system].architecture
-    return [name for name, system in SYSTEMS.items() if system.architecture == architecture]
+def parts_needed_by(system: str) -> list[str]:
+    return [part for part in PARTS if part in (*EVERY_CHECKPOINT_HAS, *SYSTEMS[system].parts)]
 
 
-def served_system(name: str, *, trained_system: str) -> System:
-    served = systems_served_by(trained_system)
+def systems_served_by(parts: Collection[str]) -> list[str]:
+    return [name for name in SYSTEMS if all(part in parts for part in parts_needed_by(name))]
+
+
+def served_system(name: str, *, parts: Collection[str]) -> System:
+    served = systems_served_by(parts)
     if name not in served:
-        raise UserError(
-            f"A checkpoint of {trained_system} cannot answer as {name}. "
-            f"It serves: {', '.join(served)}."
-        )
+        others = f"It serves: {', '.join(served)}." if served else "Its training is not finished."
+        raise UserError(f"This checkpoint cannot answer as {name}. {others}")
     return SYSTEMS[name]

@@ -1,64 +1,115 @@
-"""A trained network with its vocabulary, and its folder on disk. Nothing here is pickled."""
+"""A checkpoint's folder, whose parts load when first used. Nothing here is pickled."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 import msgspec
 import safetensors.torch
 import torch
+from torch import Tensor, nn
 
-from models_core.card import CARD_FILE, WEIGHTS_FILE, Card, read_card
-from models_core.catalogue import SYSTEMS
+from models_core import segmenter
+from models_core.card import CARD_FILE, Card, Part, checked_file, checksum, part_file, read_card
+from models_core.catalogue import GENERATORS, SYSTEMS
 from models_core.device import choose_device
 from models_core.errors import UserError
+from models_core.index import Index
+from models_core.networks.matchers import Bilinear, Matcher, MatchPyramid
 from models_core.networks.responder import Responder
-from models_core.vocabulary import Vocabulary
+from models_core.vectors import WordVectors
+from models_core.vocabulary import RESERVED, Vocabulary
 
 
-@dataclass(frozen=True)
 class Checkpoint:
-    card: Card
-    vocabulary: Vocabulary
-    network: Responder
-
-    @classmethod
-    def untrained(cls, card: Card) -> "Checkpoint":
-        vocabulary = Vocabulary(card.words)
-        architecture = SYSTEMS[card.origin.system].architecture
-        return cls(card, vocabulary, Responder(architecture, card.dimensions, len(vocabulary)))
+    def __init__(self, folder: Path, card: Card, device: torch.device) -> None:
+        self.folder, self.card, self.device = folder, card, device
+        self.vocabulary = Vocabulary(card.words)
+        self._networks: dict[str, nn.Module] = {}
 
     @classmethod
     def load(cls, folder: str | Path, device: str = "auto") -> "Checkpoint":
-        checkpoint = cls.untrained(read_card(Path(folder)))
-        path = Path(folder) / WEIGHTS_FILE
+        return cls(Path(folder), read_card(Path(folder)), choose_device(device))
+
+    def preload(self, systems: Iterable[str]) -> None:
+        """Read now all that these systems need, so that they no longer need the folder."""
+        for part in {part for system in systems for part in SYSTEMS[system].parts}:
+            _ = self.index if part == "index" else self._network(part)
+
+    def ids(self, text: str) -> list[int]:
+        return self.vocabulary.ids(segmenter.segment(text))
+
+    def generator(self, part: str) -> Responder:
+        return cast("Responder", self._network(part))
+
+    def matcher(self, part: str) -> Matcher:
+        return cast("Matcher", self._network(part))
+
+    @cached_property
+    def index(self) -> Index:
+        with self._reading("index") as path:
+            return Index(path.read_bytes())
+
+    @cached_property
+    def vector_table(self) -> Tensor:
+        """A row for each id; zeros for the reserved ones."""
+        with self._reading("vectors") as path:
+            return safetensors.torch.load(path.read_bytes())["vectors"].to(self.device)
+
+    @property
+    def vectors(self) -> WordVectors:
+        return WordVectors(self.card.words, self.vector_table[RESERVED:].cpu().numpy())
+
+    def untrained(self, part: str, recipe: str) -> nn.Module:
+        dimensions, vocabulary = self.card.dimensions, len(self.vocabulary)
+        if part == "matchpyramid":
+            return MatchPyramid(self.vector_table.cpu())
+        if part == "bilinear":
+            return Bilinear(dimensions, vocabulary)
+        return Responder(GENERATORS[part], dimensions, vocabulary, as_in_paper=recipe == "paper")
+
+    def store(self, name: str, part: Part, data: bytes | None = None) -> None:
+        """Put a part on the card, after writing its file if there is a new one."""
+        path = self.folder / part_file(name)
+        if data is not None:
+            replace_file(path, data)
+        part.sha256 = checksum(path) if part.epochs or part.finished else ""
+        self.card.parts[name] = part
+        self.save_card()
+
+    def save_card(self) -> None:
+        text = msgspec.json.format(msgspec.json.encode(self.card), indent=1)
+        replace_file(self.folder / CARD_FILE, text)
+
+    def _network(self, part: str) -> nn.Module:
+        if part not in self._networks:
+            with self._reading(part) as path:
+                network = self.untrained(part, self.card.parts[part].recipe)
+                network.load_state_dict(safetensors.torch.load_file(path))
+            self._networks[part] = network.to(self.device).eval()
+        return self._networks[part]
+
+    @contextmanager
+    def _reading(self, part: str) -> Iterator[Path]:
+        path = checked_file(self.folder, self.card, part)
         try:
-            checkpoint.network.load_state_dict(safetensors.torch.load_file(path))
-        except (OSError, safetensors.SafetensorError) as error:
-            raise UserError(f"{path} is missing or damaged: {error}.") from error
-        except RuntimeError as error:
-            raise UserError(
-                f"{path} does not hold the network that {CARD_FILE} describes."
-            ) from error
-        checkpoint.network.to(choose_device(device)).eval()
-        return checkpoint
-
-    def save_card(self, folder: Path) -> None:
-        _replace(folder / CARD_FILE, msgspec.json.format(msgspec.json.encode(self.card), indent=1))
-
-    def save_weights(self, folder: Path) -> None:
-        save_tensors(folder / WEIGHTS_FILE, self.network.state_dict())
+            yield path
+        except torch.OutOfMemoryError:
+            raise
+        except (safetensors.SafetensorError, msgspec.DecodeError, KeyError, RuntimeError) as error:
+            raise UserError(f"{path.name} does not hold what {CARD_FILE} describes.") from error
 
 
-def save_tensors(
-    path: Path, tensors: dict[str, torch.Tensor], metadata: dict[str, str] | None = None
-) -> None:
+def tensor_bytes(tensors: dict[str, Tensor], metadata: dict[str, str] | None = None) -> bytes:
     # Copied, as safetensors refuses the shared buffer in which cuDNN keeps a GRU's weights.
-    copies = {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
-    _replace(path, safetensors.torch.save(copies, metadata))
+    copies = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
+    return safetensors.torch.save(copies, metadata)
 
 
-def _replace(path: Path, data: bytes) -> None:
+def replace_file(path: Path, data: bytes) -> None:
     """A crash leaves the old file or the new one, never part of either."""
     partial = path.with_suffix(".partial")
     with partial.open("wb") as stream:

@@ -41,10 +41,10 @@ class Corpus:
             raise UserError(f"{self.name}: training needs at least two different posts.")
         count = min(max(1, int(len(posts) * validation_share)), MAX_VALIDATION_POSTS)
         held_out = set(random.Random(seed).sample(posts, count))
-        return (
-            [pair for pair in self.pairs if pair.post not in held_out],
-            [pair for pair in self.pairs if pair.post in held_out],
-        )
+        validation = [pair for pair in self.pairs if pair.post in held_out]
+        # A matcher takes a pair's neighbours for wrong answers, so they must not share its post.
+        random.Random(seed).shuffle(validation)
+        return [pair for pair in self.pairs if pair.post not in held_out], validation
 
 
 def read_corpus(file: UserFile) -> Corpus:

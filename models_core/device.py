@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from models_core.errors import UserError
@@ -12,3 +15,16 @@ def choose_device(name: str = "auto") -> torch.device:
     if name not in present:
         raise UserError(f"There is no device {name}. This machine has: {', '.join(present)}.")
     return torch.device(name)
+
+
+@contextmanager
+def memory_errors_explained(advice: str) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # On the CPU, torch raises a plain RuntimeError.
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "DefaultCPUAllocator" in str(
+            error
+        ):
+            raise UserError(f"The machine ran out of memory. {advice}") from error
+        raise

@@ -1,5 +1,6 @@
 """Posts to respond to, and the rule for when two texts are the same."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field
 
@@ -11,6 +12,11 @@ def pooled_text(text: str) -> str:
     """A text less what no reader can see: Unicode form, kinds of line end and space, padding."""
     text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def bare_text(text: str) -> str:
+    """A text less its punctuation, spaces and case, unless that is all that it has."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold()) or text
 
 
 @dataclass

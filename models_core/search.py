@@ -1,5 +1,6 @@
 """Beam search over many posts and mechanisms at once."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from models_core.networks.sequences import MAX_RESPONSE_WORDS
 from models_core.vocabulary import END, RESERVED, START, Vocabulary
 
 # Bounds memory, whatever the beam and the number of searches.
-_LOGITS_AT_ONCE = {"cpu": 2**23, "cuda": 2**28}
+_NUMBERS_AT_ONCE = {"cpu": 2**23, "cuda": 2**28}
 _BLOCK = 32
 
 
@@ -32,18 +33,28 @@ def beam_search(
     wanted: Sequence[int],
     beam: int,
     max_words: int = MAX_RESPONSE_WORDS,
+    first_word_bonus: Tensor | None = None,
 ) -> list[list[Hypothesis]]:
     """For each row of `conditioning`, its `wanted` best distinct responses, best first.
 
-    No response is empty or holds the unknown word.
+    No response is empty or holds the unknown word. `first_word_bonus` [V] is added to the score
+    of a response for its first word.
     """
-    budget = _LOGITS_AT_ONCE[conditioning.first_state.device.type]
-    together = max(1, budget // (beam * len(vocabulary)))
+    attended = conditioning.memory.values[0].numel() if conditioning.memory else 0
+    budget = _NUMBERS_AT_ONCE[conditioning.first_state.device.type]
+    together = max(1, budget // (beam * (len(vocabulary) + attended)))
     found: list[list[Hypothesis]] = []
     for start in range(0, len(conditioning), together):
         rows = slice(start, start + together)
         finished = _Finished(vocabulary, wanted[rows])
-        _search(decoder, conditioning[rows], finished, beam=beam, max_words=max_words)
+        _search(
+            decoder,
+            conditioning[rows],
+            finished,
+            beam=beam,
+            max_words=max_words,
+            bonus=first_word_bonus,
+        )
         found += finished.lists
     return found
 
@@ -59,14 +70,16 @@ class _Finished:
         """The score that a response must beat to enter each list."""
 
     def add(self, searches: Tensor, scores: Tensor, prefixes: Tensor) -> None:
-        ended = zip(scores.tolist(), searches.tolist(), prefixes.tolist(), strict=True)
-        for score, search, ids in sorted(ended, reverse=True):
-            if score <= self.bars[search]:
-                continue
+        arrivals = defaultdict(list)
+        for search, score, ids in zip(
+            searches.tolist(), scores.tolist(), prefixes.tolist(), strict=True
+        ):
+            if score > self.bars[search]:
+                arrivals[search].append(Hypothesis(score, self._vocabulary.text(ids), ids))
+        for search, new in arrivals.items():
             # Different words can spell one text. Its best spelling stands for it.
             best: dict[str, Hypothesis] = {}
-            new = Hypothesis(score, self._vocabulary.text(ids), ids)
-            for hypothesis in sorted([*self.lists[search], new], reverse=True):
+            for hypothesis in sorted(self.lists[search] + new, reverse=True):
                 best.setdefault(hypothesis.text, hypothesis)
             self.lists[search] = kept = list(best.values())[: self._wanted[search]]
             if len(kept) == self._wanted[search]:
@@ -74,7 +87,13 @@ class _Finished:
 
 
 def _search(
-    decoder: Decoder, conditioning: Conditioning, finished: _Finished, *, beam: int, max_words: int
+    decoder: Decoder,
+    conditioning: Conditioning,
+    finished: _Finished,
+    *,
+    beam: int,
+    max_words: int,
+    bonus: Tensor | None,
 ) -> None:
     # N live hypotheses, grouped by the search that each belongs to, at a slot of its beam.
     state = conditioning.first_state
@@ -87,6 +106,8 @@ def _search(
         logits, state = decoder.step(conditioning, searches, prefixes[:, -1], state)
         offsets = scores - logits.logsumexp(dim=-1)
         end_scores = offsets + logits[:, END]
+        if bonus is not None and not length:
+            logits += bonus
         logits[:, :RESERVED] = -torch.inf
         best, parents, words = _best_extensions(
             logits, offsets, searches, slots, shape=(len(conditioning), beam)
@@ -96,7 +117,7 @@ def _search(
             ends = (end_scores >= best[searches, -1]) | (length == max_words)
             finished.add(searches[ends], end_scores[ends], prefixes[ends, 1:])
 
-        # Scores only fall, so dropping what is already below the bar changes no result.
+        # From here on scores only fall, so dropping what is below the bar changes no result.
         live = best > best.new_tensor(finished.bars)[:, None]
         searches, slots = live.nonzero().unbind(dim=-1)
         if not len(searches):

@@ -32,6 +32,10 @@ def _chinese_cutter() -> Callable[[str], list[str]]:
     return cut
 
 
+def has_chinese(text: str) -> bool:
+    return bool(re.search(f"[{_HAN}]", text))
+
+
 def segment(text: str) -> list[str]:
     words: list[str] = []
     for piece in _PIECE.finditer(text):

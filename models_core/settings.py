@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+from models_core.card import Origin
+from models_core.catalogue import RECIPES, SIZES, SYSTEMS
+from models_core.corpus import Corpus
+from models_core.errors import UserError
+
 MAX_EPOCHS = 10_000
 MAX_SEED = 2**32 - 1
 
@@ -11,8 +16,19 @@ class TrainingSettings:
     system: str
     size: str = "small"
     epochs: int | None = None
-    """At most this many; by default, the size's."""
+    """At most this many for each network; by default, the size's."""
     seed: int = 0
+    recipe: str = RECIPES[0]
     validation_share: float = 0.05
     """With 0, training runs all its epochs and keeps the last weights."""
     save_every_seconds: float = 60
+
+    def __post_init__(self) -> None:
+        for chosen, known in ((self.system, SYSTEMS), (self.size, SIZES), (self.recipe, RECIPES)):
+            if chosen not in known:
+                raise UserError(f"{chosen} is not one of: {', '.join(known)}.")
+
+    def origin(self, corpus: Corpus) -> Origin:
+        return Origin(
+            self.system, self.recipe, self.size, self.seed, self.validation_share, corpus.digest
+        )

@@ -16,6 +16,7 @@ _COMMANDS = {
     "worker": "worker",
     "train": "train",
     "generate": "generate",
+    "evaluate": "evaluate",
     "model": "model",
     "campaign": "campaign",
     "score": "score",

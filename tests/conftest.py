@@ -3,10 +3,11 @@ import os
 import pytest
 from hypothesis import settings
 
+from benchmarks import planted
+from models_core.catalogue import SYSTEMS
 from models_core.corpus import Corpus
 from models_core.settings import TrainingSettings
 from models_core.training.trainer import train
-from tests.support import planted
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -33,3 +34,20 @@ def checkpoints(tmp_path_factory):
         return root / system
 
     return folder_of
+
+
+@pytest.fixture(scope="session")
+def every_system(tmp_path_factory):
+    """One checkpoint that answers as all systems, each run reusing the one before."""
+    root, last = tmp_path_factory.mktemp("every-system"), None
+    for system in SYSTEMS:
+        settings = TrainingSettings(system, "tiny", epochs=4)
+        train(
+            Corpus("planted", planted.pairs(600)),
+            root / system,
+            settings,
+            reusing=last,
+            device="cpu",
+        )
+        last = root / system
+    return last

@@ -4,13 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from annotation.campaigns.lifecycle import is_filled, lock
+from annotation.campaigns.lifecycle import is_filled, lock, move_to
 from annotation.campaigns.models import Campaign, Fill, Response, Stage, System
 from annotation.jobs.actions import start_run
 from annotation.jobs.attempts import Attempt
 from annotation.trained.models import TrainedModel
+from annotation.trained.storage import fetch_part
 from models_core.catalogue import served_system
 from models_core.errors import UserError
+from models_core.fingerprints import count_seen
 
 FILL_TASK = "fill"
 POSTS_A_BATCH = 10
@@ -29,7 +31,7 @@ class TrainedSystem(NamedTuple):
         if model is None:
             known = ", ".join(ready.values_list("name", flat=True)) or "none"
             raise UserError(f"There is no trained model named {model_name}. There are: {known}.")
-        return cls(model, served_system(kind or model.system, trained_system=model.system).name)
+        return cls(model, served_system(kind or model.system, parts=model.parts).name)
 
 
 def system_names(chosen: Sequence[TrainedSystem]) -> dict[str, TrainedSystem]:
@@ -46,7 +48,8 @@ def start_fills(campaign: Campaign, chosen: Sequence[TrainedSystem], *, beam: in
     by_model: dict[TrainedModel, dict[str, str]] = defaultdict(dict)
     for name, (model, kind) in system_names(chosen).items():
         by_model[model][name] = kind
-    post_ids = list(campaign.posts.order_by("pk").values_list("pk", flat=True))
+    posts = dict(campaign.posts.order_by("pk").values_list("pk", "turns")) if chosen else {}
+    post_ids = list(posts)
     batches = [post_ids[i : i + POSTS_A_BATCH] for i in range(0, len(post_ids), POSTS_A_BATCH)]
     for model, kinds in by_model.items():
         run = start_run(
@@ -54,7 +57,12 @@ def start_fills(campaign: Campaign, chosen: Sequence[TrainedSystem], *, beam: in
             jobs=({"posts": batch} for batch in batches),
             after=None if model.ready else model.run,
         )
-        fill = Fill.objects.create(campaign=campaign, model=model, beam=beam, run=run)
+        fill = Fill(campaign=campaign, model=model, beam=beam, run=run)
+        if model.ready:
+            fingerprints = fetch_part(model.folder, "fingerprints")
+            seen = count_seen(fingerprints, (turns[-1] for turns in posts.values()))
+            fill.seen_as_posts, fill.seen_as_responses = seen
+        fill.save()
         System.objects.bulk_create(
             System(campaign=campaign, name=name, fill=fill, kind=kind)
             for name, kind in kinds.items()
@@ -67,5 +75,4 @@ def finish_batch(attempt: Attempt, *, fill: Fill, responses: Iterable[Response])
         campaign = lock(fill.campaign)
         Response.objects.bulk_create(responses)
         if campaign.opens_when_filled and campaign.stage == Stage.DRAFT and is_filled(campaign):
-            campaign.stage = Stage.OPEN
-            campaign.save(update_fields=["stage"])
+            move_to(campaign, Stage.OPEN)

@@ -39,6 +39,9 @@ def move_to(campaign: Campaign, stage: str) -> None:
     campaign = lock(campaign)
     if stage != campaign.stage and stage not in next_stages(campaign):
         raise UserError(_("That is not possible at this stage of the campaign."))
+    if campaign.stage == Stage.DRAFT and stage == Stage.OPEN:
+        # Retrieval can find nothing for a post, which leaves nothing to label.
+        campaign.posts.filter(responses=None).update(free_seats=0)
     campaign.stage = stage
     campaign.save(update_fields=["stage"])
 

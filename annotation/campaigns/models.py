@@ -106,6 +106,9 @@ class Fill(models.Model):
     model = models.ForeignKey(TrainedModel, models.PROTECT)
     beam = models.PositiveIntegerField()
     run = models.OneToOneField(Run, models.CASCADE)
+    # How many of the posts the model's corpus has, punctuation aside.
+    seen_as_posts = models.PositiveIntegerField(default=0)
+    seen_as_responses = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ("pk",)
@@ -122,6 +125,11 @@ class System(models.Model):
         constraints = (
             models.UniqueConstraint(fields=["campaign", "name"], name="system_names_differ"),
         )
+
+    @property
+    def recipe(self) -> str | None:
+        summary = self.fill.model.summary if self.fill and self.fill.model.ready else None
+        return summary.recipe_of(self.kind) if summary else None
 
 
 class Response(models.Model):

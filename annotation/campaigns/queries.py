@@ -33,6 +33,10 @@ def fill_statuses(campaign: Campaign) -> list[FillStatus]:
     ]
 
 
+def fills_with_seen_posts(campaign: Campaign) -> QuerySet[Fill]:
+    return campaign.fills.exclude(seen_as_posts=0, seen_as_responses=0).select_related("model")
+
+
 def systems_with_coverage(campaign: Campaign) -> QuerySet[System]:
     return (
         campaign.systems.select_related("fill__model")

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotation.campaigns.limits import MAX_NAME_LENGTH, MAX_RANK
+from models_core.files.formulas import unguard
 from models_core.files.source import UserFile
 from models_core.files.table import Row, read_table
 from models_core.posts import Post, PostIndex, pooled_text
 
-REQUIRED = ("post", "system", "response")
-OPTIONAL = ("post_id", "rank")
+_REQUIRED = ("post", "system", "response")
+_OPTIONAL = ("post_id", "rank", "labeler")
 
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})([.,]0+)?")
 
@@ -26,13 +27,23 @@ class Listed(NamedTuple):
 
 def read_responses(file: UserFile, posts: Sequence[Post] | None) -> tuple[list[Post], list[Listed]]:
     """The posts and their responses. Given `posts`, the file may answer no others."""
-    rows = read_table(file, required=REQUIRED, optional=OPTIONAL).rows
-    answered, listed = list_responses(rows)
+    answered, listed = list_responses(read_rows(file))
     distinct = list({each[:3]: each for each in listed}.values())
     if posts is None:
         return answered, distinct
     numbers = _match(file, answered, posts)
     return list(posts), [each._replace(post=numbers[each.post]) for each in distinct]
+
+
+def read_rows(
+    file: UserFile, required: Sequence[str] = (), optional: Sequence[str] = ()
+) -> list[Row]:
+    table = read_table(file, required=(*_REQUIRED, *required), optional=(*_OPTIONAL, *optional))
+    # A file with labelers is an export, whose CSV form guards against formulas.
+    if table.delimiter and "labeler" in table.rows[0].cells:
+        for row in table.rows:
+            row.cells = {column: unguard(text) for column, text in row.cells.items()}
+    return table.rows
 
 
 def list_responses(rows: Sequence[Row]) -> tuple[list[Post], list[Listed]]:

@@ -15,7 +15,7 @@ from annotation.campaigns.forms import CampaignForm, LabelersForm, MemberForm
 from annotation.campaigns.labelers import add_labelers, invite_link, renew_token
 from annotation.campaigns.members import add_member
 from annotation.campaigns.models import Campaign, Role
-from annotation.campaigns.queries import fill_statuses, systems_with_coverage
+from annotation.campaigns.queries import fill_statuses, fills_with_seen_posts, systems_with_coverage
 from annotation.forms import errors_shown_on
 from annotation.jobs.models import Run
 from models_core.errors import UserError
@@ -51,6 +51,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         "live": any(status.active for status in fills),
         "next_stages": lifecycle.next_stages(campaign),
         "post_count": campaign.posts.count(),
+        "seen": fills_with_seen_posts(campaign),
         "systems": systems_with_coverage(campaign),
     }
     return render(request, "campaigns/overview.html", context)

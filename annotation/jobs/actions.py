@@ -31,6 +31,11 @@ def retry_run(run: Run) -> None:
     _announce(run)
 
 
+def settle_run(run: Run) -> None:
+    """Call a run done as it stands, so that what waits for it can start."""
+    run.jobs.update(state=State.DONE, progress=1, error="")
+
+
 def _announce(run: Run) -> None:
     # An in-memory broker is private to its worker, which finds queued jobs by sweeping.
     # If Redis is down, the sweep does the same.

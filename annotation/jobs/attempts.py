@@ -29,15 +29,15 @@ class Attempt:
         if job is None:
             return None
         won = Job.objects.filter(pk=job_id, state=State.QUEUED, attempt=job.attempt).update(
-            state=State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=Now()
+            state=State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=Now(), seconds_left=None
         )
         return cls(job_id, job.attempt + 1, job.arguments) if won else None
 
     def beat(self) -> None:
         self._update()
 
-    def report(self, progress: float) -> None:
-        self._insist(progress=progress)
+    def report(self, progress: float, seconds_left: int | None) -> None:
+        self._insist(progress=progress, seconds_left=seconds_left)
 
     @contextmanager
     def saving(self) -> Iterator[None]:

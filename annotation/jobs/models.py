@@ -37,6 +37,7 @@ class Job(models.Model):
     attempt = models.PositiveIntegerField(default=0)
     stalls = models.PositiveIntegerField(default=0, help_text="Workers lost since it last saved.")
     progress = models.FloatField(default=0)
+    seconds_left = models.PositiveIntegerField(null=True)
     error = models.TextField(blank=True)
     # Both are the database's time, so that workers' clocks do not matter.
     published_at = models.DateTimeField(null=True)

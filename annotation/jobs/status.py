@@ -1,5 +1,6 @@
 """Where a run stands, for a page or a command."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from annotation.jobs.models import Job, Run, State, Worker
 class RunStatus:
     state: State
     percent: int
+    minutes_left: int | None
     error: str
     lacks_worker: bool
 
@@ -26,7 +28,7 @@ class RunStatus:
 
 
 def run_status(run: Run) -> RunStatus:
-    jobs = list(run.jobs.only("run", "queue", "state", "progress", "error"))
+    jobs = list(run.jobs.only("run", "queue", "state", "progress", "seconds_left", "error"))
     counts = Counter(job.state for job in jobs)
     if counts[State.RUNNING] or (counts[State.QUEUED] and counts[State.DONE]):
         state = State.RUNNING
@@ -34,12 +36,14 @@ def run_status(run: Run) -> RunStatus:
         state = next(
             s for s in (State.QUEUED, State.FAILED, State.CANCELLED, State.DONE) if counts[s]
         )
+    left = [job.seconds_left for job in jobs if job.state == State.RUNNING and job.seconds_left]
     workers = Worker.objects.filter(
         queue=jobs[0].queue, seen_at__gte=Now() - settings.WORKER_TIMEOUT
     )
     return RunStatus(
         state=state,
         percent=int(100 * sum(job.progress for job in jobs) / len(jobs)),
+        minutes_left=math.ceil(max(left) / 60) if left else None,
         error=next((job.error for job in jobs if job.error), ""),
         lacks_worker=state in {State.QUEUED, State.RUNNING} and not workers.exists(),
     )

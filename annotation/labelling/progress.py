@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from annotation.campaigns.models import Campaign, Labeler, Stage
+from annotation.campaigns.models import Campaign, Labeler, Response, Stage
 from annotation.labelling.models import Assignment
 
 _COUNTED = Q(leased_until=None, seat__isnull=False)
@@ -46,7 +46,7 @@ def campaign_progress(campaign: Campaign) -> Progress:
         )
         .order_by("labeler_id")
     )
-    posts = campaign.posts.count()
+    posts = campaign.posts.filter(Exists(Response.objects.filter(post=OuterRef("pk")))).count()
     by_post = counted_assignments(campaign).values("post").annotate(labelers=Count("pk"))
     return Progress(
         posts=posts,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from annotation.results.formulas import guard
 from annotation.results.study import Study
 from models_core.errors import UserError
+from models_core.files.formulas import guard
 
 Rows = list[tuple[str | int, ...]]
 

@@ -3,23 +3,14 @@
 import re
 
 from annotation.campaigns import responses_file
-from annotation.results.formulas import unguard
 from annotation.results.study import Label, Study
 from annotation.scale import Scale
 from models_core.files.source import UserFile
-from models_core.files.table import Row, read_table
+from models_core.files.table import Row
 
 
 def read_labels(file: UserFile, scale: Scale) -> Study:
-    table = read_table(
-        file,
-        required=(*responses_file.REQUIRED, "labeler", "label"),
-        optional=(*responses_file.OPTIONAL, "meaning"),
-    )
-    rows = table.rows
-    if table.delimiter:
-        for row in rows:
-            row.cells = {column: unguard(text) for column, text in row.cells.items()}
+    rows = responses_file.read_rows(file, required=("labeler", "label"), optional=("meaning",))
     posts, listed = responses_file.list_responses(rows)
     texts = [post.text for post in posts]
 

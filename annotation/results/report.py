@@ -8,7 +8,8 @@ import numpy as np
 from annotation.results.study import Study
 from annotation.stats import agreement
 from annotation.stats.diversity import Diversity, diversity_by_system
-from annotation.stats.labels import Labels, combinations
+from annotation.stats.graded import Graded, graded_by_system, level_gains
+from annotation.stats.labels import Floats, Labels, combinations
 from annotation.stats.quality import level_shares_at
 
 Json = dict[str, Any]
@@ -45,6 +46,7 @@ def build_report(study: Study) -> Json:
             "scale": list(study.scale.levels),
             "acceptable_from": study.scale.levels[study.scale.acceptable_from],
             "recall_pool": names if study.grouped else None,
+            "graded_signature": f"gains:{','.join(f'{gain:g}' for gain in _gains(study))}|beta:1",
         },
     }
 
@@ -53,10 +55,17 @@ def _systems(labels: Labels, study: Study, names: list[str]) -> Json:
     if not len(labels.post):
         return {}
     diversity = diversity_by_system(labels) if study.grouped else {}
+    graded = graded_by_system(labels, _gains(study))
     return {
-        name: _quality(labels.of_system(system), study) | _diversity(diversity.get(system))
+        name: _quality(labels.of_system(system), study)
+        | _diversity(diversity.get(system))
+        | {"graded": dict(zip(Graded._fields, map(_figure, graded[system]), strict=True))}
         for system, name in enumerate(names)
     }
+
+
+def _gains(study: Study) -> Floats:
+    return level_gains(len(study.scale.levels), study.scale.acceptable_from)
 
 
 def _quality(labels: Labels, study: Study) -> Json:

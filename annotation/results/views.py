@@ -8,6 +8,7 @@ from django.views.decorators.cache import never_cache
 from annotation.accounts.access import signed_in_user
 from annotation.campaigns.access import access_campaign, is_admin
 from annotation.campaigns.models import Campaign, Role
+from annotation.campaigns.queries import fills_with_seen_posts
 from annotation.labelling.access import admitted_labelers
 from annotation.labelling.progress import campaign_progress, may_yet_label_counted_posts
 from annotation.results.export import FORMATS, export_labels
@@ -28,6 +29,8 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         "report": report,
         "own_posts": own_posts,
         "table": table_one(report, own_posts=own_posts),
+        "seen": fills_with_seen_posts(campaign),
+        "trained": campaign.systems.exclude(fill=None).select_related("fill__model"),
         "formats": list(FORMATS),
     }
     return render(request, "results/dashboard.html", context)

@@ -7,10 +7,10 @@ import numpy as np
 from annotation.stats.labels import (
     NO_MEANING,
     Floats,
-    Integers,
     Labels,
     combinations,
     cross_table,
+    mean_by_post,
     ratio,
 )
 
@@ -24,7 +24,7 @@ class Diversity(NamedTuple):
 
 
 def diversity_by_system(labels: Labels) -> dict[int, Diversity]:
-    """A sheet is one labeler's work on one post. Recall is against all systems' responses."""
+    """Recall is against all systems' responses."""
     sheet, sheet_starts = combinations(labels.post, labels.labeler)
     sheets, sheet_post = len(sheet_starts), labels.post[sheet_starts]
     posts = int(labels.post.max()) + 1
@@ -53,18 +53,8 @@ def diversity_by_system(labels: Labels) -> dict[int, Diversity]:
 
         rated = np.bincount(sheet[own], minlength=sheets)
         meanings[(rated == 0) | (rated < lengths[:, -1])] = np.nan
-        precision = _mean_by_post(ratio(meanings, lengths), sheet_post)
-        recall = _mean_by_post(ratio(meanings, recall_base), sheet_post)
+        precision = mean_by_post(ratio(meanings, lengths), sheet_post)
+        recall = mean_by_post(ratio(meanings, recall_base), sheet_post)
         f1 = np.where(precision + recall == 0, 0, ratio(2 * precision * recall, precision + recall))
         figures[system] = Diversity(precision, recall, f1)
     return figures
-
-
-def _mean_by_post(values: Floats, sheet_post: Integers) -> Floats:
-    """The mean over a post's sheets and then over posts, leaving out what is undefined."""
-    starts = np.flatnonzero(np.diff(sheet_post, prepend=-1))  # sheets are in order of post
-    by_post = ratio(
-        np.add.reduceat(np.nan_to_num(values), starts),
-        np.add.reduceat(np.isfinite(values).astype(np.float64), starts),
-    )
-    return ratio(np.nansum(by_post, axis=0), np.isfinite(by_post).sum(axis=0))

@@ -1,4 +1,4 @@
-"""Labels as parallel arrays."""
+"""Labels as parallel arrays. A sheet is one labeler's work on one post."""
 
 from dataclasses import dataclass, fields
 
@@ -24,8 +24,8 @@ class Labels:
     meaning: Integers
     """The labeler's group within the post; `NO_MEANING` where the response is not acceptable."""
 
-    def where(self, mask: NDArray[np.bool_]) -> "Labels":
-        return Labels(*(getattr(self, field.name)[mask] for field in fields(self)))
+    def where(self, chosen: NDArray[np.bool_] | Integers) -> "Labels":
+        return Labels(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     def of_system(self, system: int) -> "Labels":
         return self.where(self.system == system)
@@ -56,3 +56,13 @@ def ratio(numerator: Floats, denominator: Floats) -> Floats:
     """NaN, without a warning, where there is nothing to divide by."""
     with np.errstate(invalid="ignore", divide="ignore"):
         return np.where(denominator > 0, numerator / denominator, np.nan)
+
+
+def mean_by_post(values: Floats, sheet_post: Integers) -> Floats:
+    """The mean over a post's sheets and then over posts, leaving out what is undefined."""
+    starts = np.flatnonzero(np.diff(sheet_post, prepend=-1))  # sheets are in order of post
+    by_post = ratio(
+        np.add.reduceat(np.nan_to_num(values), starts),
+        np.add.reduceat(np.isfinite(values).astype(np.float64), starts),
+    )
+    return ratio(np.nansum(by_post, axis=0), np.isfinite(by_post).sum(axis=0))

@@ -6,16 +6,19 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_slug
 from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError
 from django.utils.translation import gettext as _
 
-from annotation.jobs.actions import start_run
+from annotation.jobs.actions import cancel_run, retry_run, settle_run, start_run
 from annotation.jobs.attempts import Attempt, SupersededError
+from annotation.jobs.models import Run
 from annotation.trained import storage
 from annotation.trained.models import TrainedModel
-from models_core.card import Card, read_card
+from models_core.card import CARD_FILE, Card, Origin, part_file, read_whole_card
 from models_core.corpus import read_corpus
 from models_core.errors import UserError
 from models_core.files.source import UserFile
+from models_core.reuse import check_reusable
 from models_core.settings import TrainingSettings
 
 TRAIN_TASK = "train"
@@ -23,22 +26,24 @@ _MAX_NAME_LENGTH = 50
 
 
 def start_training(
-    *, name: str, corpus: UserFile, settings: TrainingSettings, is_sample: bool = False
+    *,
+    name: str,
+    corpus: UserFile,
+    settings: TrainingSettings,
+    reuses: TrainedModel | None = None,
+    is_sample: bool = False,
 ) -> TrainedModel:
     _check_name(name)
     # What a worker would refuse is refused now, while the person is still here.
-    read_corpus(corpus).split(validation_share=settings.validation_share, seed=settings.seed)
+    pairs = read_corpus(corpus)
+    pairs.split(validation_share=settings.validation_share, seed=settings.seed)
+    if reuses and reuses.summary:
+        check_reusable(reuses.summary.origin, settings.origin(pairs))
     stored = storage.store_corpus(corpus)
     with _naming(name):
-        model = TrainedModel.objects.create(
-            name=name,
-            system=settings.system,
-            size=settings.size,
-            is_sample=is_sample,
-            corpus_name=corpus.name,
-        )
-        job = {"model": model.pk, "corpus": stored, "settings": asdict(settings)}
-        model.run = start_run(task=TRAIN_TASK, jobs=[job])
+        model = _described_by(settings, name=name, corpus_name=corpus.name)
+        model.corpus, model.reuses, model.is_sample = stored, reuses, is_sample
+        model.run = start_run(task=TRAIN_TASK, jobs=[asdict(settings)])
         model.save()
     return model
 
@@ -46,40 +51,76 @@ def start_training(
 def add_checkpoint(*, name: str, local: Path) -> TrainedModel:
     """Copy in a checkpoint that was trained elsewhere."""
     _check_name(name)
-    card = read_card(local)
-    folder = storage.store_checkpoint(local, storage.FINISHED_FILES)
+    card = read_whole_card(local)
+    model = _described_by(card.origin, name=name, corpus_name=card.corpus_name)
+    model.folder = storage.store_checkpoint(_finished_files(local, card))
+    model.card, model.ready = card.summary(), True
     with _naming(name):
-        return TrainedModel.objects.create(
-            name=name,
-            system=card.origin.system,
-            size=card.origin.size,
-            corpus_name=card.corpus_name,
-            folder=folder,
-            ready=True,
-            validation_loss=card.validation_loss,
-        )
+        model.save()
+    return model
 
 
-def keep_training_state(attempt: Attempt, *, local: Path, card: Card, finished: bool) -> None:
+def keep_training_state(
+    attempt: Attempt, model: TrainedModel, *, local: Path, card: Card, finished: bool
+) -> None:
     """Store what a worker has trained, and make it the model's if the attempt still holds."""
-    folder = storage.store_checkpoint(
-        local, storage.FINISHED_FILES if finished else storage.ALL_FILES
-    )
+    folder = storage.store_checkpoint(_finished_files(local, card) if finished else local.iterdir())
+    replaced = model.folder
     try:
         with attempt.finishing() if finished else attempt.saving():
-            model = TrainedModel.objects.get(pk=attempt.arguments["model"])
-            replaced = model.folder
-            model.folder, model.ready, model.validation_loss = (
-                folder,
-                finished,
-                card.validation_loss,
-            )
-            model.save()
+            changes = {"folder": folder, "card": card.summary(), "ready": finished}
+            if not TrainedModel.objects.filter(pk=model.pk, ready=False).update(**changes):
+                raise SupersededError
     except SupersededError:
         storage.delete_checkpoint(folder)
         raise
+    model.folder = folder
     if replaced:
         storage.delete_checkpoint(replaced)
+
+
+def cancel_training(model: TrainedModel) -> None:
+    if model.run:
+        cancel_run(model.run)
+
+
+def resume_training(model: TrainedModel) -> None:
+    if model.run and not model.ready:
+        retry_run(model.run)
+
+
+@transaction.atomic
+def keep_best_epoch(model: TrainedModel) -> None:
+    """End a training for good, and let campaigns use the best that it reached."""
+    if model.run is None or not model.can_respond:
+        raise UserError(_("Not every part of this model has finished an epoch."))
+    settle_run(model.run)
+    TrainedModel.objects.filter(pk=model.pk).update(ready=True)
+
+
+def delete_model(model: TrainedModel) -> None:
+    try:
+        with transaction.atomic():
+            cancel_training(model)  # From here, no worker can point it to another folder.
+            model.refresh_from_db()
+            model.delete()
+            Run.objects.filter(pk=model.run_id or 0).delete()
+    except ProtectedError as error:
+        raise UserError(_("A campaign uses this model, so it is kept.")) from error
+    if model.folder:
+        storage.delete_checkpoint(model.folder)
+    if model.corpus:
+        storage.delete_corpus(model.corpus)
+
+
+def _described_by(run: Origin | TrainingSettings, **fields: str) -> TrainedModel:
+    return TrainedModel(
+        system=run.system, size=run.size, recipe=run.recipe, seed=run.seed, **fields
+    )
+
+
+def _finished_files(local: Path, card: Card) -> list[Path]:
+    return [local / name for name in (CARD_FILE, *map(part_file, card.stored_parts))]
 
 
 def _check_name(name: str) -> None:

@@ -1,8 +1,12 @@
+from typing import Any
+
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from annotation.forms import UserFileField
-from models_core.catalogue import SIZES, SYSTEMS
+from annotation.trained.models import TrainedModel
+from models_core.catalogue import RECIPES, SIZES, SYSTEMS
 from models_core.settings import MAX_EPOCHS, MAX_SEED, TrainingSettings
 
 
@@ -28,7 +32,43 @@ class TrainingForm(forms.Form):
         help_text=_("At most. Leave empty for the default."),
     )
     seed = forms.IntegerField(label=_("Seed"), min_value=0, max_value=MAX_SEED, initial=0)
+    recipe = forms.ChoiceField(
+        label=_("Recipe"),
+        choices=[(name, name) for name in RECIPES],
+        help_text=_(
+            "paper is the ERM paper to the letter, under which mechanisms tend to collapse."
+        ),
+    )
+    reuses = forms.ModelChoiceField(
+        TrainedModel.objects.filter(ready=True, is_sample=False),
+        label=_("Reuse the parts of"),
+        required=False,
+        to_field_name="name",
+        help_text=_("A model with the same corpus, size and seed."),
+    )
 
     def settings(self) -> TrainingSettings:
-        chosen = self.cleaned_data
-        return TrainingSettings(chosen["system"], chosen["size"], chosen["epochs"], chosen["seed"])
+        chosen = ("system", "size", "epochs", "seed", "recipe")
+        return TrainingSettings(**{name: self.cleaned_data[name] for name in chosen})
+
+
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class SeveralFilesField(forms.FileField):
+    widget = SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> "list[UploadedFile[bytes]]":
+        return [forms.FileField.clean(self, each) for each in data or [None]]
+
+
+class CheckpointForm(forms.Form):
+    checkpoint = SeveralFilesField(
+        label=_("Files"),
+        allow_empty_file=True,
+        help_text=_(
+            "All files of the checkpoint's folder. Those that begin with resume are not needed."
+        ),
+    )
+    name = forms.CharField(label=_("Name"), help_text=_("Letters, digits, - and _."))

@@ -12,11 +12,9 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from models_core.card import CARD_FILE, RESUME_FILE, WEIGHTS_FILE
+from models_core.card import part_file
+from models_core.errors import UserError
 from models_core.files.source import UserFile
-
-FINISHED_FILES = (CARD_FILE, WEIGHTS_FILE)
-ALL_FILES = (*FINISHED_FILES, RESUME_FILE)
 
 
 def store_corpus(file: UserFile) -> str:
@@ -24,30 +22,42 @@ def store_corpus(file: UserFile) -> str:
 
 
 def fetch_corpus(stored: str, *, name: str) -> UserFile:
-    with default_storage.open(stored) as stream:
-        return UserFile(name, stream.read())
+    return UserFile(name, _read(stored))
 
 
-def store_checkpoint(local: Path, names: Iterable[str]) -> str:
+def delete_corpus(stored: str) -> None:
+    default_storage.delete(stored)
+
+
+def store_checkpoint(files: Iterable[Path]) -> str:
     folder = f"checkpoints/{uuid.uuid4().hex}"
-    for name in names:
-        if (local / name).exists():
-            with (local / name).open("rb") as stream:
-                default_storage.save(f"{folder}/{name}", File(stream))
+    for path in files:
+        with path.open("rb") as stream:
+            default_storage.save(f"{folder}/{path.name}", File(stream))
     return folder
 
 
-def fetch_checkpoint(folder: str, local: Path) -> None:
-    for name in ALL_FILES:
-        if default_storage.exists(f"{folder}/{name}"):
-            with (
-                default_storage.open(f"{folder}/{name}") as stored,
-                (local / name).open("wb") as copy,
-            ):
-                shutil.copyfileobj(stored, copy)
+def fetch_checkpoint(folder: str, local: Path) -> Path:
+    local.mkdir(exist_ok=True)
+    for name in default_storage.listdir(folder)[1]:
+        with default_storage.open(f"{folder}/{name}") as stored, (local / name).open("wb") as copy:
+            shutil.copyfileobj(stored, copy)
+    return local
+
+
+def fetch_part(folder: str, part: str) -> bytes:
+    return _read(f"{folder}/{part_file(part)}")
 
 
 def delete_checkpoint(folder: str) -> None:
-    for name in ALL_FILES:
+    for name in default_storage.listdir(folder)[1]:
         default_storage.delete(f"{folder}/{name}")
     default_storage.delete(folder)
+
+
+def _read(name: str) -> bytes:
+    if not default_storage.exists(name):
+        raise UserError(f"The stored file {name} is missing. Do all workers share one storage?")
+    with default_storage.open(name) as stream:
+        data: bytes = stream.read()
+    return data

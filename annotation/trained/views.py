@@ -1,27 +1,45 @@
+import shutil
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.accounts.access import access_site_admin
 from annotation.forms import errors_shown_on
-from annotation.jobs.models import Run
-from annotation.jobs.status import run_status
-from annotation.trained.actions import start_training
-from annotation.trained.forms import TrainingForm
+from annotation.jobs.status import RunStatus, run_status
+from annotation.trained.actions import add_checkpoint, start_training
+from annotation.trained.curves import loss_chart
+from annotation.trained.forms import CheckpointForm, TrainingForm
 from annotation.trained.models import TrainedModel
+from models_core.errors import UserError
 
 
 def model_list(request: HttpRequest) -> HttpResponse:
     access_site_admin(request)
-    models = [
-        (model, run_status(model.run) if model.run and not model.ready else None)
-        for model in TrainedModel.objects.select_related("run")
-    ]
-    live = any(status and status.active for _, status in models)
-    context = {"models": models, "live": live, "has_samples": any(m.is_sample for m, _ in models)}
+    models = [(model, _status(model)) for model in TrainedModel.objects.select_related("run")]
+    context = {
+        "models": models,
+        "live": any(status and status.active for _, status in models),
+        "has_samples": any(model.is_sample for model, _ in models),
+    }
     return render(request, "trained/list.html", context)
+
+
+def model_card(request: HttpRequest, name: str) -> HttpResponse:
+    access_site_admin(request)
+    model = get_object_or_404(TrainedModel, name=name)
+    status, parts = _status(model), model.summary.parts if model.summary else {}
+    context = {
+        "model": model,
+        "status": status,
+        "live": status and status.active,
+        "networks": [(name, part, loss_chart(part)) for name, part in parts.items() if part.curve],
+    }
+    return render(request, "trained/card.html", context)
 
 
 def train(request: HttpRequest) -> HttpResponse:
@@ -29,17 +47,35 @@ def train(request: HttpRequest) -> HttpResponse:
     form = TrainingForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with errors_shown_on(form):
-            start_training(
-                name=form.cleaned_data["name"],
-                corpus=form.cleaned_data["corpus"],
-                settings=form.settings(),
-            )
-            return redirect("models")
+            chosen = {field: form.cleaned_data[field] for field in ("name", "corpus", "reuses")}
+            return redirect("model", start_training(**chosen, settings=form.settings()).name)
     return render(request, "trained/train.html", {"form": form})
 
 
-@require_POST
-def steer_training(request: HttpRequest, name: str, action: Callable[[Run], None]) -> HttpResponse:
+def add(request: HttpRequest) -> HttpResponse:
     access_site_admin(request)
-    action(get_object_or_404(Run, trainedmodel__name=name))
-    return redirect("models")
+    form = CheckpointForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with errors_shown_on(form), tempfile.TemporaryDirectory() as folder:
+            for upload in form.cleaned_data["checkpoint"]:
+                # Django has cut the name down to its last component.
+                with Path(folder, upload.name).open("wb") as copy:
+                    shutil.copyfileobj(upload, copy)
+            model = add_checkpoint(name=form.cleaned_data["name"], local=Path(folder))
+            return redirect("model", model.name)
+    return render(request, "trained/add.html", {"form": form})
+
+
+@require_POST
+def steer(request: HttpRequest, name: str, action: Callable[[TrainedModel], None]) -> HttpResponse:
+    access_site_admin(request)
+    model = get_object_or_404(TrainedModel, name=name)
+    try:
+        action(model)
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect("model", name) if model.pk else redirect("models")
+
+
+def _status(model: TrainedModel) -> RunStatus | None:
+    return run_status(model.run) if model.run and not model.ready else None

@@ -27,26 +27,25 @@ def split_line(line: str, delimiter: str) -> list[str]:
 
 def read_delimited(
     file: UserFile, text: str, *, delimiter: str, header_line: int
-) -> list[NumberedCells]:
+) -> Iterator[NumberedCells]:
     """The header and the rows below it, each with the line on which it starts."""
     lines = list(io.StringIO(text, newline=""))[header_line - 1 :]
     if delimiter == "\t" and _quotes_are_text(lines):
-        return list(enumerate(map(_split_at_tabs, lines), header_line))
+        yield from enumerate(map(_split_at_tabs, lines), header_line)
+        return
     # "a, b" in the header means that a space follows every delimiter, and is not part of the text.
     padded = f"{delimiter} " in lines[0]
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=padded)
-    rows: list[NumberedCells] = []
     start = header_line
     try:
         for cells in reader:
-            rows.append((start, cells))
+            yield start, cells
             start = header_line + reader.line_num
     except csv.Error as error:
         raise file.error(
             'a quotation mark is not closed properly. Inside a quoted field, write " as "".',
             f"line {start}",
         ) from error
-    return rows
 
 
 def _split_at_tabs(line: str) -> list[str]:
@@ -57,16 +56,16 @@ def _quotes_are_text(lines: list[str]) -> bool:
     """Scripts write TSV with no quoting at all; spreadsheets quote the fields that need it."""
     if lines[0].startswith('"'):
         return False
+    reader = csv.reader(lines, delimiter="\t", strict=True)
+    rows, needed_quoting = 0, False
     try:
-        unquoted = list(csv.reader(lines, delimiter="\t", strict=True))
+        for rows, cells in enumerate(reader, 1):
+            typed = _split_at_tabs(lines[rows - 1])
+            if cells != typed:
+                needed_quoting |= any(map(_WORTH_QUOTING.search, set(cells) - set(typed)))
     except csv.Error:
         return True
-    if len(unquoted) < len(lines):
+    if rows < len(lines):
         # Read as quoting, the marks join lines: right only if those lines are not whole rows.
         return len({line.count("\t") for line in lines if line.strip()}) == 1
-    return not any(
-        cell != typed and _WORTH_QUOTING.search(cell)
-        for cells, line in zip(unquoted, lines, strict=True)
-        if '"' in line
-        for cell, typed in zip(cells, _split_at_tabs(line), strict=False)
-    )
+    return not needed_quoting

@@ -138,8 +138,9 @@ class _Reader:
             raise self.file.error(f"several sheets hold such a table ({names}). Keep one.")
         return list(self._from_grid((tables or sheets)[0][1], "row")) if sheets else []
 
-    def _from_grid(self, grid: list[NumberedCells], unit: str) -> Iterator[Row]:
-        (header_number, headings), *body = grid
+    def _from_grid(self, grid: Iterable[NumberedCells], unit: str) -> Iterator[Row]:
+        body = iter(grid)
+        header_number, headings = next(body)
         columns = self._columns(headings, f"{unit} {header_number}")
         needed = max(columns[column] for column in self.required) + 1
         for number, cells in body:

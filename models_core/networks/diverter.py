@@ -12,17 +12,17 @@ _STOP_HEAD_WIDTH = 32
 
 
 class Diverter(nn.Module):
-    def __init__(self, dimensions: Dimensions, *, mechanisms: int) -> None:
+    def __init__(self, dimensions: Dimensions, *, embeddings: int) -> None:
         super().__init__()
         # At unit scale. Embeddings that start near zero never come to differ.
-        self.embeddings = nn.Parameter(torch.randn(mechanisms, dimensions.embedding))
-        self.bias = nn.Parameter(torch.zeros(mechanisms))
+        self.embeddings = nn.Parameter(torch.randn(embeddings, dimensions.embedding))
+        self.bias = nn.Parameter(torch.zeros(embeddings))
         self.query = nn.Linear(dimensions.hidden, 2 * dimensions.embedding)
 
     def forward(self, context: Tensor) -> Tensor:
-        """log p(m|x) over m1..mM alone, [B, M], with g(m, c) = m · maxout(Wc) / √E + b."""
+        """g(m, c) of Eq. 3 for each embedding: m · maxout(Wc) / √E + b."""
         query = maxout(self.query(context)) / self.embeddings.shape[1] ** 0.5
-        return torch.log_softmax(query @ self.embeddings.T + self.bias, dim=-1)
+        return torch.addmm(self.bias, query, self.embeddings.T)
 
 
 class StopHead(nn.Module):

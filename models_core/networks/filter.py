@@ -35,13 +35,13 @@ class Filter:
     def rounded_size(self) -> Tensor:
         return self.expected_size().round().long().clamp(1, self.order.shape[1])
 
-    def sampled_size(self) -> Tensor:
-        """The K at which Algorithm 1 stops, [B]."""
-        return torch.multinomial(self.log_size.exp(), 1).squeeze(-1) + 1
+    def sampled_sizes(self, samples: int = 1) -> Tensor:
+        """The K at which Algorithm 1 stops, [B, samples]."""
+        return torch.multinomial(self.log_size.exp(), samples, replacement=True) + 1
 
     def selected(self, size: Tensor) -> Tensor:
-        """Whether each mechanism is among its post's first `size`, [B, M]."""
-        return self.order.argsort(dim=-1) < size[:, None]
+        """Whether each mechanism is among its post's first `size` [B, 1], as [B, M]."""
+        return self.order.argsort(dim=-1) < size
 
     def set_log_likelihood(self, log_likelihood: Tensor) -> Tensor:
         """Eq. 2 and 5 for the set of each size, [B, M], from log p(y|m,x) [B, M]."""
@@ -55,6 +55,11 @@ class Filter:
         entropy = torch.special.entr(joint.softmax(dim=-1)).sum(dim=-1)
         ratio: Tensor = entropy / self.sizes.clamp(min=2).log()
         return ratio.clamp(min=ENTROPY_FLOOR)
+
+    def reward(self, log_likelihood: Tensor) -> Tensor:
+        """r - h for the set of each size, [B, M]. No gradient passes through it."""
+        with torch.no_grad():
+            return self.set_log_likelihood(log_likelihood) - self.entropy_penalty(log_likelihood)
 
     @property
     def sizes(self) -> Tensor:

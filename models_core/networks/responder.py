@@ -1,7 +1,11 @@
-"""One encoder and one decoder, with a diverter and a filter where the architecture has them."""
+"""The one generator: an encoder and a decoder, with what its architecture adds to them."""
 
+from dataclasses import replace
+
+import msgspec
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_packed_sequence
 
 from models_core.card import Dimensions
 from models_core.catalogue import Architecture
@@ -9,50 +13,79 @@ from models_core.networks.decoder import Conditioning, Decoder
 from models_core.networks.diverter import Diverter, StopHead
 from models_core.networks.filter import Filter
 from models_core.networks.sequences import Sequences
+from models_core.vocabulary import PAD
 
 _ROWS_SCORED_AT_ONCE = 400
 
 
 class Responder(nn.Module):
-    def __init__(self, architecture: Architecture, dimensions: Dimensions, vocabulary: int) -> None:
+    def __init__(
+        self,
+        architecture: Architecture,
+        dimensions: Dimensions,
+        vocabulary: int,
+        *,
+        as_in_paper: bool = False,
+    ) -> None:
+        """`as_in_paper`: no dropout, and m0 is an embedding like the rest, with no head."""
         super().__init__()
         self.architecture = architecture
-        mechanisms = architecture.mechanisms
-        context = dimensions.hidden + (dimensions.embedding if mechanisms else 0)
-        self.encoder = nn.GRU(dimensions.embedding, dimensions.hidden)
+        if as_in_paper:
+            dimensions = msgspec.structs.replace(dimensions, dropout=0)
+        embedding, hidden = dimensions.embedding, dimensions.hidden
+        context = hidden + (embedding if architecture.mechanisms else 0)
+        self.encoder = nn.GRU(embedding, hidden)
         self.decoder = Decoder(
             dimensions,
             vocabulary=vocabulary,
             fed_context=context if architecture.feeds_context else 0,
+            memory={None: 0, "encoder": hidden, "hybrid": 2 * hidden}[architecture.attention],
         )
-        if mechanisms:
-            self.diverter = Diverter(dimensions, mechanisms=mechanisms)
-        if architecture.elastic:
-            self.stop_head = StopHead(dimensions)
-
-    @property
-    def device(self) -> torch.device:
-        return self.decoder.projection.weight.device
+        if architecture.attention == "hybrid":
+            self.local_encoder = nn.GRU(embedding, hidden)
+        if architecture.mechanisms:
+            embeddings = architecture.mechanisms + (architecture.elastic and as_in_paper)
+            self.diverter = Diverter(dimensions, embeddings=embeddings)
+        self.stop_head = StopHead(dimensions) if architecture.elastic and not as_in_paper else None
 
     def encode(self, posts: Sequences) -> Tensor:
         """The context c of each post, [B, H]. Posts and responses share their word embeddings."""
-        packed = posts.pack(posts.ids)
-        embedded = self.decoder.dropout(self.decoder.embedding(packed.data))
-        _, last = self.encoder(packed._replace(data=embedded))
-        context: Tensor = last[0]
-        return context
+        return posts.read(self.decoder.embed, self.encoder)[1]
+
+    def read(self, posts: Sequences) -> Conditioning:
+        """The decoder's view of each post, in a network with no mechanisms."""
+        states, context = posts.read(self.decoder.embed, self.encoder)
+        conditioning = self.decoder.condition(context)
+        if self.decoder.attention is None:
+            return conditioning
+        if self.architecture.attention == "hybrid":
+            states, _ = posts.read(self.decoder.embed, self.local_encoder)
+        values, _ = pad_packed_sequence(states, batch_first=True, total_length=posts.ids.shape[1])
+        if self.architecture.attention == "hybrid":
+            values = torch.cat([values, context[:, None].expand_as(values)], dim=-1)
+        return replace(
+            conditioning, memory=self.decoder.attention.remember(values, posts.ids == PAD)
+        )
+
+    def log_likelihood(self, posts: Sequences, responses: Sequences) -> Tensor:
+        """log p(y|x), [B], in a network with no mechanisms."""
+        return self.decoder.log_likelihood(self.read(posts), responses)
+
+    def log_prior(self, context: Tensor) -> Tensor:
+        """log p(m|x) over m1..mM alone, [B, M]."""
+        return torch.log_softmax(self.diverter(context)[:, : self.architecture.mechanisms], dim=-1)
 
     def filter(self, context: Tensor) -> Filter:
-        return Filter.of(self.diverter(context).detach(), self.stop_head(context))
+        if self.stop_head is None:
+            logits = self.diverter(context)
+            return Filter.of(logits[:, :-1], logits[:, -1])
+        return Filter.of(self.log_prior(context).detach(), self.stop_head(context))
 
-    def condition(self, context: Tensor, mechanisms: Tensor | None = None) -> Conditioning:
-        """The decoder's view of c, or of [c; m] with a mechanism for each row."""
-        if mechanisms is not None:
-            embeddings = self.diverter.embeddings.index_select(0, mechanisms)
-            context = torch.cat([context, embeddings], dim=-1)
-        return self.decoder.condition(context)
+    def condition(self, context: Tensor, mechanisms: Tensor) -> Conditioning:
+        """The decoder's view of [c; m], with a mechanism for each row."""
+        embeddings = self.diverter.embeddings.index_select(0, mechanisms)
+        return self.decoder.condition(torch.cat([context, embeddings], dim=-1))
 
-    @torch.no_grad()
     def score_mechanisms(
         self, context: Tensor, responses: Sequences, selected: Tensor | None = None
     ) -> Tensor:
@@ -62,6 +95,6 @@ class Responder(nn.Module):
             selected = torch.ones_like(scores, dtype=torch.bool)
         for chunk in selected.nonzero().split(_ROWS_SCORED_AT_ONCE):
             pairs, mechanisms = chunk.unbind(dim=-1)
-            conditioning = self.condition(context[pairs], mechanisms)
+            conditioning = self.condition(context.index_select(0, pairs), mechanisms)
             scores[pairs, mechanisms] = self.decoder.log_likelihood(conditioning, responses[pairs])
         return scores

@@ -1,10 +1,10 @@
 """Batches of token ids."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
 
 from models_core.vocabulary import END, PAD
@@ -41,3 +41,9 @@ class Sequences:
     def pack(self, values: Tensor) -> PackedSequence:
         """`values` [B, T, ...] without the padding: step by step, longest sequence first."""
         return pack_padded_sequence(values, self.lengths, batch_first=True, enforce_sorted=False)
+
+    def read(self, embed: Callable[[Tensor], Tensor], gru: nn.GRU) -> tuple[PackedSequence, Tensor]:
+        """A GRU's states at each word, and its last state [B, H]."""
+        packed = self.pack(self.ids)
+        states, last = gru(packed._replace(data=embed(packed.data)))
+        return states, last[0]

@@ -1,1 +1,5 @@
-"""From a corpus to a checkpoint. `trainer.train` is the way in."""
+"""From a corpus to a checkpoint.
+
+`trainer.train` builds a system's parts in turn. `loop` fits each network, by way of a `Lesson`
+that says what its loss is.
+"""

@@ -11,7 +11,7 @@ from models_core.corpus import Pair
 from models_core.networks.sequences import Sequences
 from models_core.vocabulary import Vocabulary
 
-Words = list[str]
+Words = tuple[str, ...]
 IdPair = tuple[list[int], list[int]]
 
 
@@ -36,11 +36,16 @@ def segment_pairs(pairs: Iterable[Pair]) -> list[tuple[Words, Words]]:
 
     def words(text: str) -> Words:
         if text not in known:
-            known[text] = list(map(sys.intern, segmenter.segment(text)))
+            known[text] = tuple(map(sys.intern, segmenter.segment(text)))
         return known[text]
 
     return [(words(pair.post), words(pair.response)) for pair in pairs]
 
 
-def to_ids(pairs: Iterable[tuple[Words, Words]], vocabulary: Vocabulary) -> list[IdPair]:
-    return [(vocabulary.ids(post), vocabulary.ids(response)) for post, response in pairs]
+def to_ids(pairs: list[tuple[Words, Words]], vocabulary: Vocabulary) -> list[IdPair]:
+    """Empties `pairs` as it goes, so that a large corpus is never held twice."""
+    ids = []
+    while pairs:
+        post, response = pairs.pop()
+        ids.append((vocabulary.ids(post), vocabulary.ids(response)))
+    return ids[::-1]

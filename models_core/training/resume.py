@@ -1,4 +1,4 @@
-"""All that a stopped run needs to go on exactly as if it had not stopped, in one file."""
+"""All that a network's training needs to go on exactly as if it had not stopped, in one file."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -8,46 +8,47 @@ import safetensors
 import safetensors.torch
 import torch
 
-from models_core.card import RESUME_FILE, Card
-from models_core.checkpoint import save_tensors
+from models_core.card import Part
+from models_core.checkpoint import replace_file, tensor_bytes
 from models_core.errors import UserError
+from models_core.training.lesson import Lesson
+
+
+class Tally(msgspec.Struct):
+    nats: float = 0
+    units: int = 0
 
 
 class Position(msgspec.Struct):
-    card: Card
+    part: Part
     warm_up_steps: int
     step: int = 0
-    epoch_nats: float = 0
-    epoch_tokens: int = 0
+    this_epoch: Tally = msgspec.field(default_factory=Tally)
+    since_last_point: Tally = msgspec.field(default_factory=Tally)
 
 
-def save(
-    folder: Path, position: Position, network: torch.nn.Module, optimizer: torch.optim.Optimizer
-) -> None:
-    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
-    for index, moments in optimizer.state_dict()["state"].items():
+def resume_file(folder: Path, part: str) -> Path:
+    return folder / f"resume-{part}.safetensors"
+
+
+def save(path: Path, position: Position, lesson: Lesson) -> None:
+    tensors = {f"network/{name}": tensor for name, tensor in lesson.network.state_dict().items()}
+    for index, moments in lesson.optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor for name, tensor in moments.items()}
-    save_tensors(
-        folder / RESUME_FILE, tensors, {"position": msgspec.json.encode(position).decode()}
-    )
+    replace_file(path, tensor_bytes(tensors, {"position": msgspec.json.encode(position).decode()}))
 
 
-def read_position(folder: Path) -> Position | None:
-    path = folder / RESUME_FILE
-    if not path.exists():
-        return None
+def restore(path: Path, lesson: Lesson) -> Position:
+    owners: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
     try:
         with safetensors.safe_open(path, "pt") as file:
-            return msgspec.json.decode(file.metadata()["position"], type=Position)
-    except (safetensors.SafetensorError, msgspec.DecodeError, KeyError, TypeError) as error:
-        raise UserError(f"{path} is damaged, so training cannot resume from it.") from error
-
-
-def restore(folder: Path, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> None:
-    parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
-    for key, tensor in safetensors.torch.load_file(folder / RESUME_FILE).items():
-        owner, name = key.split("/")
-        parts[owner][name] = tensor.clone()  # not a view of the file, which the next save replaces
-    network.load_state_dict(parts.pop("network"))
-    state = {int(index): moments for index, moments in parts.items()}
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+            position = msgspec.json.decode(file.metadata()["position"], type=Position)
+        for key, tensor in safetensors.torch.load(path.read_bytes()).items():
+            owner, name = key.split("/")
+            owners[owner][name] = tensor
+        lesson.network.load_state_dict(owners.pop("network"))
+    except (safetensors.SafetensorError, KeyError, RuntimeError, TypeError, ValueError) as error:
+        raise UserError(f"{path.name} is damaged, so training cannot resume from it.") from error
+    state = {int(index): moments for index, moments in owners.items()}
+    lesson.optimizer.load_state_dict(lesson.optimizer.state_dict() | {"state": state})
+    return position

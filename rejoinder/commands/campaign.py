@@ -61,6 +61,7 @@ def create(
     from annotation.campaigns.creation import Plan, create_campaign
     from annotation.campaigns.fills import TrainedSystem
     from annotation.campaigns.labelers import invite_link, token_of
+    from annotation.campaigns.queries import fills_with_seen_posts
 
     trained = [TrainedSystem.named(name) for name in systems]
     made = create_campaign(Plan(**plan, scale=parsed_scale, trained=trained))
@@ -70,6 +71,12 @@ def create(
     ]
     if len(labelers) < made.overlap:
         click.echo(f"Each post needs {made.overlap} labelers. Invite more on the site.", err=True)
+    for fill in fills_with_seen_posts(made):
+        click.echo(
+            f"Warning: the corpus of {fill.model} has {fill.seen_as_posts} of these posts as posts "
+            f"and {fill.seen_as_responses} as responses, punctuation aside.",
+            err=True,
+        )
     if as_json:
         options.print_json({"slug": made.slug, "stage": made.stage, "labelers": labelers})
         return

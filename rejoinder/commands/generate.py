@@ -23,8 +23,10 @@ def generate(
 ) -> None:
     """Respond to each post with the checkpoint in DIR."""
     posts = read_posts(file)
-    trained = read_card(folder).origin.system
-    system = served_system(system or trained, trained_system=trained).name
+    card = read_card(folder)
+    served_system(
+        system or card.origin.system, parts=card.stored_parts
+    )  # Before the wait for torch.
     from models_core import generation
     from models_core.checkpoint import Checkpoint
 

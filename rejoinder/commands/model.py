@@ -16,11 +16,8 @@ def model() -> None:
 @click.option("--name", help="By default, the folder's name.")
 def add(folder: Path, name: str | None) -> None:
     """Copy in a checkpoint from `rejoinder train`."""
-    from models_core.checkpoint import Checkpoint
-
-    Checkpoint.load(folder, "cpu")  # A damaged one is refused now, not in the middle of a fill.
     startup.open_database()
     from annotation.trained.actions import add_checkpoint
 
     added = add_checkpoint(name=name or folder.resolve().name, local=folder)
-    click.echo(f"Added {added.name}, which answers as {' or '.join(added.served_systems)}.")
+    click.echo(f"Added {added.name}, which answers as: {', '.join(added.served_systems)}.")

@@ -1,15 +1,22 @@
 from pathlib import Path
+from typing import Any
 
 import click
-import msgspec
+from rich.progress import Progress, TaskID
 
 from models_core.card import Epoch
-from models_core.catalogue import SIZES, SYSTEMS
+from models_core.catalogue import RECIPES, SIZES, SYSTEMS, systems_served_by
 from models_core.corpus import read_corpus
 from models_core.files.source import UserFile
 from models_core.settings import MAX_EPOCHS, MAX_SEED, TrainingSettings
+from models_core.training.observer import Observer
 from rejoinder.commands import options
 from rejoinder.commands.progress import progress_bar
+
+_COLLAPSES = {
+    "mechanisms": "The mechanisms have collapsed: a few of them explain nearly every pair.",
+    "expected_k": "Expected K has collapsed: it is much the same for every post.",
+}
 
 
 @click.command()
@@ -23,52 +30,58 @@ from rejoinder.commands.progress import progress_bar
     "--epochs", type=click.IntRange(1, MAX_EPOCHS), help="At most. The default depends on the size."
 )
 @click.option("--seed", type=click.IntRange(0, MAX_SEED), default=0, show_default=True)
+@click.option(
+    "--recipe", type=click.Choice(RECIPES), default=TrainingSettings.recipe, show_default=True
+)
+@click.option(
+    "--reuse", type=options.CHECKPOINT_FOLDER, help="A checkpoint whose parts to copy in."
+)
 @options.device
 @options.as_json
 def train(
-    *,
-    file: UserFile,
-    system: str,
-    out: Path,
-    size: str,
-    epochs: int | None,
-    seed: int,
-    device: str,
-    as_json: bool,
+    *, file: UserFile, out: Path, reuse: Path | None, device: str, as_json: bool, **settings: Any
 ) -> None:
     """Train a system on a corpus. The same command resumes a stopped run."""
     corpus = read_corpus(file)
-    skipped = f", and {corpus.skipped:,} rows left out as half empty" if corpus.skipped else ""
-    click.echo(f"{corpus.name}: {len(corpus.pairs):,} pairs{skipped}.", err=True)
+    skipped = f" Rows left out as half empty: {corpus.skipped:,}." if corpus.skipped else ""
+    click.echo(f"{corpus.name}: {len(corpus.pairs):,} pairs.{skipped}", err=True)
     from models_core.training import trainer
 
     with progress_bar() as bar:
-        task = bar.add_task(f"Training {system}", total=None)
-
-        class Display(trainer.Observer):
-            def stepped(self, step: int, steps: int) -> None:
-                bar.update(task, completed=step, total=steps)
-
-            def finished_epoch(self, epoch: Epoch) -> None:
-                bar.console.print(_describe(epoch))
-
-        settings = TrainingSettings(system, size, epochs, seed)
-        card = trainer.train(corpus, out, settings, observer=Display(), device=device)
-
+        card = trainer.train(
+            corpus,
+            out,
+            TrainingSettings(**settings),
+            reusing=reuse,
+            observer=_Display(bar),
+            device=device,
+        )
     if as_json:
-        summary = msgspec.to_builtins(card)
-        options.print_json({"out": str(out)} | {k: v for k, v in summary.items() if k != "words"})
+        options.print_json({"out": str(out)} | card.summary())
     else:
-        click.echo(f"{out} holds epoch {card.best_epoch} of {len(card.epochs)}.")
+        click.echo(f"{out} answers as: {', '.join(systems_served_by(card.stored_parts))}.")
 
 
-def _describe(epoch: Epoch) -> str:
-    line = (
-        f"Epoch {epoch.number}: training loss {epoch.training_loss:.3f}, "
-        f"validation loss {epoch.validation_loss:.3f}"
-    )
-    if epoch.mechanisms_in_use is not None:
-        line += f", {epoch.mechanisms_in_use} mechanisms in use"
-    if epoch.expected_k_mean is not None:
-        line += f", expected K {epoch.expected_k_mean:.1f} ± {epoch.expected_k_deviation:.1f}"
-    return line
+class _Display(Observer):
+    def __init__(self, bar: Progress) -> None:
+        self.bar = bar
+        self.tasks: dict[str, TaskID] = {}
+
+    def began(self, networks: list[str]) -> None:
+        self.tasks = {part: self.bar.add_task(f"Training {part}", total=None) for part in networks}
+
+    def stepped(self, part: str, step: int, steps: int) -> None:
+        self.bar.update(self.tasks[part], completed=step, total=steps)
+
+    def finished_epoch(self, part: str, epoch: Epoch) -> None:
+        line = f"{part}, epoch {epoch.number}: training loss {epoch.training_loss:.3f}"
+        if found := epoch.validation:
+            line += f", validation loss {found.loss:.3f}"
+            if found.mechanisms_in_use is not None:
+                line += f", {found.mechanisms_in_use} mechanisms in use"
+            if found.expected_k_mean is not None:
+                line += (
+                    f", expected K {found.expected_k_mean:.1f} ± {found.expected_k_deviation:.1f}"
+                )
+            line += "".join(f"\n  {_COLLAPSES[kind]}" for kind in found.collapsed)
+        self.bar.console.print(line)

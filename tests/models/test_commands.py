@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import planted
+from benchmarks import planted
 from tests.support.commands import refusal, run, run_json
 from tests.support.files import csv_bytes
 
@@ -17,14 +17,22 @@ def test_train_then_generate(tmp_path, posts):
     result = run(
         "train", corpus, "--system", "erm-25", "--out", out, "--size", "tiny", "--epochs", 2
     )
-    assert "200 pairs, and 1 rows left out" in result.stderr
-    assert "Epoch 2" in result.stderr
+    assert "200 pairs. Rows left out as half empty: 1." in result.stderr
+    assert "erm-25, epoch 2" in result.stderr
     assert "mechanisms in use, expected K" in result.stderr
 
     replies = run_json("generate", out, posts, "--system", "erm-25-all", "--beam", 25)
     assert [reply["post"] for reply in replies] == ["one tea word1 word2", "从没见过的话"]
     assert set(replies[0]) == {"post", "expected_k", "responses"}
     assert sorted(each["mechanism"] for each in replies[0]["responses"]) == list(range(1, 26))
+
+
+def test_training_says_when_the_papers_recipe_collapses(tmp_path):
+    (tmp_path / "corpus.csv").write_bytes(csv_bytes([("post", "response"), *planted.pairs(400)]))
+    options = ("--system", "erm-25", "--size", "tiny", "--epochs", 2, "--recipe", "paper")
+    result = run("train", tmp_path / "corpus.csv", "--out", tmp_path / "out", *options)
+    assert "The mechanisms have collapsed" in result.stderr
+    assert "Expected K has collapsed" in result.stderr
 
 
 def test_a_system_with_no_mechanisms_reports_none(checkpoints, posts):
@@ -47,4 +55,4 @@ def test_a_bad_corpus_is_named_with_its_line_and_leaves_no_folder(tmp_path):
 
 
 def test_a_folder_that_is_no_checkpoint_is_refused(tmp_path, posts):
-    assert "is not a checkpoint" in refusal("generate", tmp_path, posts)
+    assert "is not a Rejoinder checkpoint" in refusal("generate", tmp_path, posts)

@@ -5,10 +5,9 @@ import math
 import pytest
 import torch
 
-from models_core.card import Epoch
 from models_core.networks.filter import Filter
 from models_core.networks.sequences import Sequences
-from models_core.training import recipe
+from models_core.training import balanced
 from models_core.training.batches import Batch
 from models_core.training.validation import validate
 from models_core.vocabulary import END, START
@@ -76,13 +75,13 @@ def test_the_filter_follows_the_paper(case):
 
 def test_the_exact_reward_has_the_gradient_that_reinforce_estimates(case):
     policy, scores, stop, by_hand = case
-    recipe.expected_reward(policy, scores).sum().backward()
+    balanced.expected_reward(policy, scores).sum().backward()
 
     def expected_reward(stop_logit):
         logits = [math.log(p / by_hand.p[0]) + stop.item() for p in by_hand.p[1:]]
         moved = ByHand(stop_logit, logits, scores[0].tolist())
         return sum(
-            moved.size_probability(k) * (by_hand.reward(k) - by_hand.penalty(k) - 0.02 * k)
+            moved.size_probability(k) * (by_hand.reward(k) - by_hand.penalty(k) - 0.08 * k)
             for k in range(1, M + 1)
         )
 
@@ -99,7 +98,7 @@ def test_equal_probabilities_make_every_size_equally_likely():
 def test_extreme_probabilities_stay_finite():
     stop = torch.tensor([-200.0, 200.0], requires_grad=True)
     policy = Filter.of(torch.tensor([[90.0, 0, -90]] * 2), stop)
-    recipe.expected_reward(policy, torch.tensor([[-900.0, -3, -500]] * 2)).sum().backward()
+    balanced.expected_reward(policy, torch.tensor([[-900.0, -3, -500]] * 2)).sum().backward()
     assert policy.rounded_size().tolist() == [3, 1]
     assert stop.grad.isfinite().all()
 
@@ -108,7 +107,7 @@ def test_sampled_sets_are_prefixes_drawn_as_algorithm_one_draws_them():
     torch.manual_seed(0)
     logits = torch.tensor([0.0, 2, 1])
     policy = Filter.of(logits.expand(20_000, 3), torch.zeros(20_000))
-    selected = policy.selected(policy.sampled_size()).double().mean(dim=0)
+    selected = policy.selected(policy.sampled_sizes()).double().mean(dim=0)
     by_hand = ByHand(0, logits.tolist(), [])
     expected = [by_hand.size_probability(3), 1, 1 - by_hand.size_probability(1)]
     assert selected.tolist() == pytest.approx(expected, abs=0.015)
@@ -139,8 +138,7 @@ def likelihood_by_hand(network, post, response, mechanism=None):
 
 def test_seq2seq_likelihood_is_unaffected_by_batching(network_of):
     network, batch = network_of(), Batch.of(PAIRS, CPU)
-    conditioning = network.condition(network.encode(batch.posts))
-    scores = network.decoder.log_likelihood(conditioning, batch.responses)
+    scores = network.log_likelihood(batch.posts, batch.responses)
     assert scores.tolist() == pytest.approx([likelihood_by_hand(network, *pair) for pair in PAIRS])
 
 
@@ -152,55 +150,8 @@ def test_validation_loss_is_the_mixture_of_the_paper(network_of, elastic):
         context = network.encode(Sequences.of_posts([post], CPU))
         by_hand = ByHand(
             network.stop_head(context).item() if elastic else -math.inf,
-            network.diverter(context)[0].tolist(),
+            network.log_prior(context)[0].tolist(),
             [likelihood_by_hand(network, post, response, m) for m in range(M)],
         )
         nats -= by_hand.reward(round(by_hand.expected_size()) if elastic else M)
-    epoch = validate(network, [Batch.of(PAIRS, CPU)], Epoch(1, 0))
-    assert epoch.validation_loss == pytest.approx(nats / 10)
-
-
-def test_the_warm_up_shares_pairs_out_even_if_one_mechanism_is_best_at_all():
-    torch.manual_seed(0)
-    scores = torch.randn(200, 4) * 0.3 + torch.tensor([9.0, 0, 0, -9])
-    assert recipe.balanced_assignment(scores).bincount().tolist() == pytest.approx([50] * 4, abs=8)
-
-
-@pytest.mark.parametrize(
-    ("step", "trained"), [(0, False), (45, False), (50, True), (51, False), (200, True)]
-)
-def test_the_stop_head_learns_every_fifth_batch_from_halfway_through_the_warm_up(
-    network_of, step, trained
-):
-    network = network_of(feeds_context=True, mechanisms=M, elastic=True)
-    recipe.batch_loss(
-        network, Batch.of(PAIRS, CPU), step=step, warm_up_steps=100
-    ).objective.backward()
-    assert (network.stop_head.logit.weight.grad is not None) == trained
-
-
-def test_the_reward_trains_nothing_but_the_stop_head(network_of):
-    network, batch = (
-        network_of(feeds_context=True, mechanisms=M, elastic=True),
-        Batch.of(PAIRS, CPU),
-    )
-    context = network.encode(batch.posts)
-    scores = network.score_mechanisms(context, batch.responses)
-    recipe.expected_reward(network.filter(context), scores).sum().backward()
-    trained = {name.split(".")[0] for name, p in network.named_parameters() if p.grad is not None}
-    assert trained == {"stop_head"}
-
-
-@pytest.mark.parametrize("step", [101, 105])
-def test_after_the_warm_up_only_a_selected_mechanism_is_taught(network_of, step):
-    network, batch = (
-        network_of(feeds_context=True, mechanisms=M, elastic=True),
-        Batch.of(PAIRS, CPU),
-    )
-    torch.nn.init.constant_(network.stop_head.logit.bias, 99)  # It always stops after one.
-    log_prior, first = network.diverter(network.encode(batch.posts)).max(dim=-1)
-    likelihoods = [
-        likelihood_by_hand(network, *pair, m) for pair, m in zip(PAIRS, first, strict=True)
-    ]
-    loss = recipe.batch_loss(network, batch, step=step, warm_up_steps=100)
-    assert loss.nats.item() == pytest.approx(-sum(likelihoods) - log_prior.sum().item())
+    assert validate(network, [Batch.of(PAIRS, CPU)]).loss == pytest.approx(nats / 10)

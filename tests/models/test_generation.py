@@ -1,10 +1,8 @@
-from collections import defaultdict
-from statistics import mean
-
 import pytest
 import torch
 
-from models_core import segmenter
+from benchmarks import mechanisms, planted
+from models_core.catalogue import SYSTEMS
 from models_core.checkpoint import Checkpoint
 from models_core.corpus import Corpus
 from models_core.errors import UserError
@@ -13,7 +11,6 @@ from models_core.networks.sequences import Sequences
 from models_core.search import beam_search
 from models_core.settings import TrainingSettings
 from models_core.training.trainer import train
-from tests.support import planted
 
 POSTS = [post for _, post, _ in planted.posts(12, seed=99)]
 
@@ -22,12 +19,40 @@ def texts(reply):
     return [response.text for response in reply.responses]
 
 
-def ids_of(checkpoint, text):
-    return checkpoint.vocabulary.ids(segmenter.segment(text))
+def context_of(checkpoint, part, post):
+    return checkpoint.generator(part).encode(Sequences.of_posts([checkpoint.ids(post)], "cpu"))
 
 
-def context_of(checkpoint, post):
-    return checkpoint.network.encode(Sequences.of_posts([ids_of(checkpoint, post)], "cpu"))
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_every_system_gives_the_same_distinct_responses_alone_and_with_the_others(
+    every_system, together, system
+):
+    alone = list(generate(Checkpoint.load(every_system), POSTS[:4], system=system, beam=25))
+    for reply, shared in zip(alone, together, strict=True):
+        assert texts(reply) == texts(shared[system])
+        length = {"marm-25": 25, "erm-25-all": 25, "erm-25": round(reply.expected_k or 0)}.get(
+            system, 5
+        )
+        assert len(set(texts(reply))) == len(reply.responses) == length
+
+
+@pytest.fixture(scope="module")
+def together(every_system):
+    return list(
+        generate_together(Checkpoint.load(every_system), POSTS[:4], systems=list(SYSTEMS), beam=25)
+    )
+
+
+@pytest.mark.parametrize("systems", [["seq2seq", "mmi-bidi"], ["erm-25", "erm-25-all"]])
+def test_systems_of_one_part_share_their_decoding(every_system, systems):
+    def steps(names):
+        checkpoint, calls = Checkpoint.load(every_system), []
+        projection = checkpoint.generator(systems[0]).decoder.projection
+        projection.register_forward_hook(lambda *_: calls.append(1))
+        list(generate_together(checkpoint, POSTS[:2], systems=names, beam=25))
+        return len(calls)
+
+    assert steps(systems) == steps(systems[1:]) > 0
 
 
 @pytest.mark.parametrize("system", ["seq2seq", "marm-4"])
@@ -43,20 +68,22 @@ def test_a_baseline_gives_five_distinct_responses_best_first(checkpoints, system
 def test_marm_takes_from_its_top_two_mechanisms_and_ranks_by_the_whole_mixture(checkpoints):
     checkpoint = Checkpoint.load(checkpoints("marm-4"), "cpu")
     for reply in generate(checkpoint, POSTS, beam=20):
-        context = context_of(checkpoint, reply.post)
-        prior = checkpoint.network.diverter(context)[0].exp()
+        context = context_of(checkpoint, "marm-4", reply.post)
+        prior = checkpoint.generator("marm-4").log_prior(context)[0].exp()
         for response in reply.responses:
-            said = Sequences.of_responses([ids_of(checkpoint, response.text)], "cpu")
-            mixture = prior @ checkpoint.network.score_mechanisms(context, said)[0].exp()
+            said = Sequences.of_responses([checkpoint.ids(response.text)], "cpu")
+            mixture = (
+                prior @ checkpoint.generator("marm-4").score_mechanisms(context, said)[0].exp()
+            )
             assert response.score == pytest.approx(mixture.log().item(), abs=1e-4)
             assert response.mechanism - 1 in prior.topk(2).indices
 
 
 def test_each_erm_mechanism_gives_its_best_response_that_no_likelier_one_gave(checkpoints):
     checkpoint = Checkpoint.load(checkpoints("erm-25"), "cpu")
-    network, context = checkpoint.network, context_of(checkpoint, POSTS[0])
+    network, context = checkpoint.generator("erm-25"), context_of(checkpoint, "erm-25", POSTS[0])
     expected = {}
-    for mechanism in network.diverter(context)[0].argsort(descending=True):
+    for mechanism in network.log_prior(context)[0].argsort(descending=True):
         conditioning = network.condition(context, mechanism[None])
         [found] = beam_search(
             network.decoder, checkpoint.vocabulary, conditioning, wanted=[25], beam=30
@@ -70,7 +97,7 @@ def test_each_erm_mechanism_gives_its_best_response_that_no_likelier_one_gave(ch
 
 def test_erm_is_the_first_k_of_erm_all_whether_or_not_they_share_a_search(checkpoints):
     checkpoint = Checkpoint.load(checkpoints("erm-25"))
-    torch.nn.init.constant_(checkpoint.network.stop_head.logit.bias, -2)
+    torch.nn.init.constant_(checkpoint.generator("erm-25").stop_head.logit.bias, -2)
     together = generate_together(checkpoint, POSTS, systems=["erm-25", "erm-25-all"], beam=25)
     for alone, both in zip(generate(checkpoint, POSTS, beam=25), together, strict=True):
         k = round(alone.expected_k)
@@ -91,25 +118,17 @@ def test_a_checkpoint_answers_only_as_its_own_systems(checkpoints):
         list(generate(Checkpoint.load(checkpoints("seq2seq")), POSTS, system="erm-25"))
 
 
-def test_erm_learns_that_some_posts_admit_more_responses_than_others(tmp_path):
-    train(Corpus("planted", planted.pairs(4000)), tmp_path, TrainingSettings("erm-25", "tiny", 12))
-    unseen = list(planted.posts(60, seed=7))
-    replies = generate(Checkpoint.load(tmp_path), [post for _, post, _ in unseen], beam=25)
-    sizes, covered = defaultdict(list), []
-    for (kind, _, true), reply in zip(unseen, replies, strict=True):
-        sizes[kind].append(reply.expected_k)
-        covered.append(len(set(true) & set(texts(reply))) / len(true))
-    one, two, four, eight = (mean(sizes[kind]) for kind in planted.KINDS)
-    assert one < two < four < eight
-    assert mean(covered) >= 0.9
+def test_erm_finds_how_many_styles_a_post_admits():
+    outcome = mechanisms.measure(seed=0, posts=60)
+    assert outcome.passed, outcome
 
 
 @pytest.mark.gpu
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
-@pytest.mark.parametrize("system", ["seq2seq", "marm-4", "erm-25"])
+@pytest.mark.parametrize("system", SYSTEMS)
 def test_a_model_trained_on_the_gpu_responds_alike_on_the_cpu(tmp_path, system):
     train(Corpus("planted", planted.pairs(2000)), tmp_path, TrainingSettings(system, "tiny", 6))
     on_gpu, on_cpu = Checkpoint.load(tmp_path), Checkpoint.load(tmp_path, "cpu")
-    assert on_gpu.network.device.type == "cuda"
+    assert on_gpu.device.type == "cuda"
     gpu, cpu = ([texts(reply)[0] for reply in generate(each, POSTS)] for each in (on_gpu, on_cpu))
     assert gpu == cpu

@@ -4,9 +4,9 @@ import signal
 
 import pytest
 
+from benchmarks import planted
 from models_core.checkpoint import Checkpoint
 from models_core.generation import generate
-from tests.support import planted
 from tests.support.files import csv_bytes
 from tests.support.services import free_port, redis_server, wait_for
 
@@ -83,9 +83,16 @@ def test_stopping_the_server_stops_its_worker_and_training_goes_on_at_the_next_s
     # So long that only a job that was handed back can go on in time.
     site = site_with(REJOINDER_WORKER_TIMEOUT="600").serve()
     admin = site.admin()
-    form = {"name": "m", "system": "erm-25", "size": "tiny", "epochs": 9, "seed": 0}
+    form = {
+        "name": "m",
+        "system": "erm-25",
+        "size": "tiny",
+        "epochs": 9,
+        "seed": 0,
+        "recipe": "balanced",
+    }
     admin.post(
-        "/models/train/",
+        "/train-model/",
         data=form | {"csrfmiddlewaretoken": admin.cookies["rejoinder_csrf"]},
         files={"corpus": ("c.csv", csv_bytes([("post", "response"), *planted.pairs(2000)]))},
     )
@@ -99,7 +106,7 @@ def test_stopping_the_server_stops_its_worker_and_training_goes_on_at_the_next_s
     wait_for(lambda: site.count("trained_trainedmodel", "ready"), "the training")
     [(folder,)] = site.query("select folder from trained_trainedmodel")
     card = json.loads((site.folder / "home/files" / folder / "checkpoint.json").read_text())
-    assert [epoch["number"] for epoch in card["epochs"]] == list(range(1, 10))
+    assert [epoch["number"] for epoch in card["parts"]["erm-25"]["epochs"]] == list(range(1, 10))
     assert "Traceback" not in site.log
 
 

@@ -9,8 +9,9 @@ from annotation.jobs.models import Job
 from annotation.trained.actions import add_checkpoint
 from tests.support.files import csv_file, response_rows
 from tests.support.labelers import simulated_answers
-from worker import tasks
 from worker.app import run_job
+from worker.filling import fill_batch
+from worker.training import train_model
 
 
 @pytest.fixture(autouse=True)
@@ -97,7 +98,7 @@ def work():
     """Do the jobs that are ready, as a worker would, in this process."""
 
     def run(at_most=1000):
-        functions = {"train": tasks.train_model, "fill": tasks.fill_batch}
+        functions = {"train": train_model, "fill": fill_batch}
         for _ in range(at_most):
             if job := Job.objects.ready().order_by("pk").first():
                 run_job(job.pk, functions[job.task])

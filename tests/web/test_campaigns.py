@@ -128,7 +128,7 @@ def test_the_command_fills_from_an_added_checkpoint_and_opens_when_full(
         "\n".join(json.dumps({"post": ["hello", f"two tea word{n}"]}) for n in range(15))
     )
     assert (
-        "answers as erm-25 or erm-25-all"
+        "answers as: erm-25, erm-25-all"
         in run("model", "add", checkpoints("erm-25"), "--name", "erm").stdout
     )
     create = ("campaign", "create", "study", "--posts", posts, "--beam", 25, "--system")

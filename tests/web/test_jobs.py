@@ -1,8 +1,6 @@
 from datetime import timedelta
 
 import pytest
-from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotation.campaigns.creation import Plan, create_campaign
@@ -13,10 +11,11 @@ from annotation.jobs.attempts import Attempt, SupersededError
 from annotation.jobs.models import Job
 from annotation.trained.actions import start_training
 from annotation.trained.models import TrainedModel
+from benchmarks import planted
 from models_core.settings import TrainingSettings
-from tests.support import planted
-from tests.support.files import csv_bytes, csv_file
-from worker import tasks
+from tests.support.files import csv_file
+from worker.filling import fill_batch
+from worker.training import train_model
 
 CORPUS = [("post", "response"), *planted.pairs(150)]
 
@@ -60,10 +59,10 @@ def test_a_frozen_worker_that_returns_cannot_write(fill):
     fall_silent()
     successor = Attempt.claim(first_job().pk)
     with pytest.raises(SupersededError):
-        tasks.fill_batch(frozen)
+        fill_batch(frozen)
     frozen.fail("too late")
     assert (Response.objects.count(), first_job().state) == (0, "running")
-    tasks.fill_batch(successor)
+    fill_batch(successor)
     assert (Response.objects.count(), first_job().state) == (50, "done")
 
 
@@ -89,10 +88,10 @@ def test_cancel_keeps_finished_batches_and_retry_does_the_rest(fill, owner, work
 
 
 def test_a_failure_is_shown_in_words_and_can_be_retried(fill, owner, work, settings):
-    weights = settings.MEDIA_ROOT / fill.model.folder / "weights.safetensors"
+    weights = settings.MEDIA_ROOT / fill.model.folder / "seq2seq.safetensors"
     hidden = weights.rename(weights.with_suffix(".hidden"))
     work()
-    assert "weights.safetensors is missing or damaged" in owner.get("/campaigns/study/").text
+    assert "seq2seq.safetensors is missing" in owner.get("/campaigns/study/").text
     hidden.rename(weights)
     owner.post(f"/campaigns/study/fills/{fill.pk}/retry/")
     work()
@@ -105,36 +104,12 @@ def test_the_page_stops_asking_for_a_worker_when_one_checks_in(fill, owner):
     assert "No worker is running" not in owner.get("/").text
 
 
-def upload_corpus(client, data):
-    form = {"name": "mine", "system": "marm-4", "size": "tiny", "epochs": 2, "seed": 0}
-    return client.post(
-        "/models/train/", form | {"corpus": SimpleUploadedFile("c.csv", data)}, follow=True
-    )
-
-
-def test_a_model_trained_from_the_browser_can_be_chosen_for_a_campaign(owner, work):
-    assert "Training mine" in upload_corpus(owner, csv_bytes(CORPUS)).text
-    assert "mine:marm-4" not in owner.get("/new-campaign/").text
-    assert "Cancelled" in owner.post("/models/mine/cancel/", follow=True).text
-    owner.post("/models/mine/retry/")
-    work()
-    assert "Validation loss" in owner.get("/models/").text
-    assert "mine:marm-4" in owner.get("/new-campaign/").text
-    assert len(default_storage.listdir("checkpoints")[0]) == 1
-    assert "already a model named mine" in upload_corpus(owner, csv_bytes(CORPUS)).text
-
-
-def test_a_bad_corpus_is_refused_before_any_job(owner):
-    assert "c.csv, line 1: no column is named response" in upload_corpus(owner, b"post\na\n").text
-    assert (TrainedModel.objects.count(), Job.objects.count()) == (0, 0)
-
-
 def test_a_cancelled_training_stops_at_once_and_keeps_nothing():
     start_training(name="m", corpus=csv_file(CORPUS), settings=TrainingSettings("seq2seq", "tiny"))
     attempt = Attempt.claim(first_job().pk)
     Job.objects.update(state="cancelled")
     with pytest.raises(SupersededError):
-        tasks.train_model(attempt)
+        train_model(attempt)
     assert TrainedModel.objects.get().folder == ""
 
 

@@ -69,6 +69,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("beam", models.PositiveIntegerField()),
+                ("seen_as_posts", models.PositiveIntegerField(default=0)),
+                ("seen_as_responses", models.PositiveIntegerField(default=0)),
                 (
                     "campaign",
                     models.ForeignKey(

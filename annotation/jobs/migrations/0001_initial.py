@@ -78,6 +78,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("progress", models.FloatField(default=0)),
+                ("seconds_left", models.PositiveIntegerField(null=True)),
                 ("error", models.TextField(blank=True)),
                 ("published_at", models.DateTimeField(null=True)),
                 ("heartbeat_at", models.DateTimeField(null=True)),

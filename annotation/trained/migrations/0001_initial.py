@@ -23,6 +23,8 @@ class Migration(migrations.Migration):
                 ("name", models.SlugField(unique=True)),
                 ("system", models.CharField(max_length=40)),
                 ("size", models.CharField(max_length=20)),
+                ("recipe", models.CharField(max_length=20)),
+                ("seed", models.PositiveBigIntegerField()),
                 ("is_sample", models.BooleanField(default=False)),
                 (
                     "created_at",
@@ -30,13 +32,38 @@ class Migration(migrations.Migration):
                 ),
                 ("corpus_name", models.CharField(max_length=255)),
                 (
+                    "corpus",
+                    models.CharField(
+                        blank=True, help_text="In storage, if trained here.", max_length=200
+                    ),
+                ),
+                (
                     "folder",
                     models.CharField(
                         blank=True, help_text="Its files, in storage.", max_length=200
                     ),
                 ),
-                ("ready", models.BooleanField(default=False)),
-                ("validation_loss", models.FloatField(null=True)),
+                (
+                    "card",
+                    models.JSONField(
+                        help_text="Of those files, without the vocabulary.", null=True
+                    ),
+                ),
+                (
+                    "ready",
+                    models.BooleanField(
+                        default=False, help_text="From now on, its files never change."
+                    ),
+                ),
+                (
+                    "reuses",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="trained.trainedmodel",
+                    ),
+                ),
                 (
                     "run",
                     models.OneToOneField(

@@ -1,0 +1,55 @@
+"""Automatic measures for any mix of checkpoints and files, as one report. No Django here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from annotation.campaigns.responses_file import Listed
+from annotation.results.report import Json
+from models_core.measures.measure import Measure
+from models_core.measures.texts import measure_responses
+from models_core.posts import Post, pooled_text
+from models_core.vectors import WordVectors
+
+
+@dataclass
+class Entrant:
+    lists: list[list[str]]
+    """Each post's responses, best first."""
+    about: Json
+    measures: dict[str, Measure] = field(default_factory=dict)
+
+
+def entrants_from(listed: Sequence[Listed], *, posts: int, source: str) -> dict[str, Entrant]:
+    systems = dict.fromkeys(each.system for each in listed)
+    entrants = {name: Entrant([[] for _ in range(posts)], {"source": source}) for name in systems}
+    for each in sorted(listed, key=lambda each: each.rank):
+        entrants[each.system].lists[each.post].append(pooled_text(each.text))
+    return entrants
+
+
+def graded_measures(report: Json, system: str) -> dict[str, Measure]:
+    """Those of a labels file's report that rank by human labels."""
+    graded, settings = report["systems"][system]["graded"], report["settings"]["graded_signature"]
+    nothing = Measure.missing("No post has an acceptable response.")
+    return {
+        name: nothing if value is None else Measure(value, settings)
+        for name, value in graded.items()
+    }
+
+
+def automatic_report(
+    posts: Sequence[Post], entrants: dict[str, Entrant], vectors: WordVectors | None
+) -> Json:
+    references = [post.references for post in posts]
+    systems = {}
+    for name, entrant in entrants.items():
+        measures = measure_responses(entrant.lists, references, vectors) | entrant.measures
+        systems[name] = entrant.about | {
+            "posts_answered": sum(map(bool, entrant.lists)),
+            "measures": {key: vars(measure) for key, measure in measures.items()},
+        }
+    return {
+        "posts": len(posts),
+        "posts_with_references": sum(map(bool, references)),
+        "systems": systems,
+    }

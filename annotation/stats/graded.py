@@ -1,0 +1,68 @@
+"""The graded ranking measures of the NTCIR Short Text Conversation task: nG@1, P+ and nERR@10."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.stats.labels import Floats, Labels, combinations, cross_table, mean_by_post, ratio
+
+ERR_DEPTH = 10
+
+
+class Graded(NamedTuple):
+    ng_at_1: float
+    p_plus: float
+    nerr_at_10: float
+
+
+def level_gains(levels: int, acceptable_from: int) -> Floats:
+    """0 below the acceptable levels, and then 1, 3, 7 and so on."""
+    return 2.0 ** np.clip(np.arange(levels) - acceptable_from + 1, 0, None) - 1
+
+
+def graded_by_system(labels: Labels, gains: Floats) -> dict[int, Graded]:
+    """Each labeler's pool for a post is one topic. A topic with no gain is left out."""
+    labels = labels.where(np.argsort(labels.rank, kind="stable"))
+    sheet, sheet_starts = combinations(labels.post, labels.labeler)
+    shape = len(sheet_starts), max(ERR_DEPTH, int(labels.rank.max()))
+    gain = gains[labels.level]
+
+    # The ideal list: the pool's distinct texts, best first.
+    _, pool = combinations(sheet, labels.text)
+    pool = pool[np.lexsort((-gain[pool], sheet[pool]))]
+    place = np.arange(len(pool)) - np.searchsorted(sheet[pool], sheet[pool])
+    pool, place = pool[place < shape[1]], place[place < shape[1]]
+    ideal = cross_table(sheet[pool], place, shape, gain[pool])
+
+    figures = {}
+    for system in np.unique(labels.system).tolist():
+        own = np.flatnonzero(labels.system == system)
+        own = own[combinations(sheet[own], labels.text[own])[1]]  # A repeated text gains once.
+        listed = cross_table(sheet[own], labels.rank[own] - 1, shape, gain[own])
+        values = np.stack(
+            [
+                ratio(listed[:, 0], ideal[:, 0]),
+                _p_plus(listed, ideal),
+                ratio(_err(listed, gains[-1]), _err(ideal, gains[-1])),
+            ],
+            axis=1,
+        )
+        values[(ideal[:, 0] == 0) | (np.bincount(sheet[own], minlength=shape[0]) == 0)] = np.nan
+        figures[system] = Graded(*mean_by_post(values, labels.post[sheet_starts]))
+    return figures
+
+
+def _p_plus(listed: Floats, ideal: Floats) -> Floats:
+    """The mean blended ratio at the relevant ranks, down to the list's first best response."""
+    ranks, relevant = np.arange(1, listed.shape[1] + 1), listed > 0
+    blended = (relevant.cumsum(axis=1) + listed.cumsum(axis=1)) / (ranks + ideal.cumsum(axis=1))
+    read = relevant & (ranks <= listed.argmax(axis=1)[:, None] + 1)
+    return np.nan_to_num(ratio((blended * read).sum(axis=1), read.sum(axis=1)))
+
+
+def _err(listed: Floats, top_gain: float) -> Floats:
+    """Expected reciprocal rank: a reader stops at a response with a chance that its gain sets."""
+    stops = listed[:, :ERR_DEPTH] / (top_gain + 1)
+    arrives = np.cumprod(np.insert(1 - stops[:, :-1], 0, 1, axis=1), axis=1)
+    expected: Floats = (arrives * stops / np.arange(1, ERR_DEPTH + 1)).sum(axis=1)
+    return expected

@@ -1,0 +1,1 @@
+"""Automatic measures. Each comes with a signature of its settings."""

@@ -1,0 +1,21 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Measure:
+    value: float | None
+    signature: str
+    """Two values can be compared if their signatures are equal."""
+    undefined: str | None = None
+    """Why there is no value."""
+
+    @classmethod
+    def missing(cls, reason: str) -> "Measure":
+        return cls(None, "", reason)
+
+
+def signature(**settings: object) -> str:
+    return "|".join(f"{name}:{value}" for name, value in settings.items())
+
+
+NO_REFERENCES = Measure.missing("No post has a reference.")

@@ -1,0 +1,35 @@
+"""Measures on the words alone: BLEU-4 and distinct-n."""
+
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+
+from sacrebleu.metrics.bleu import BLEU
+
+from models_core import segmenter
+from models_core.measures.measure import NO_REFERENCES, Measure, signature
+
+
+def bleu(responses: Sequence[str], references: Sequence[Sequence[str]]) -> Measure:
+    """Corpus BLEU-4, from 0 to 100, of one response a post against all of its references."""
+    if not responses:
+        return NO_REFERENCES
+    chinese = any(map(segmenter.has_chinese, chain(*references)))
+    metric = BLEU(tokenize="zh" if chinese else "13a", force=True)
+    # sacreBLEU takes a stream for each post's first reference, its second and so on, with gaps.
+    score = metric.corpus_score(responses, list(zip_longest(*references)))
+    return Measure(score.score, f"{signature(rank=1)}|{metric.get_signature()}")
+
+
+def distinct(lists: Sequence[Sequence[str]], *, n: int, depth: int) -> Measure:
+    """Distinct n-grams over all n-grams, in all posts' responses of rank `depth` or better."""
+    texts = [text for responses in lists for text in responses[:depth]]
+    grams = [
+        tuple(words[start : start + n])
+        for words in map(segmenter.segment, texts)
+        for start in range(len(words) - n + 1)
+    ]
+    if not grams:
+        return Measure.missing(f"No response has {n} words.")
+    # The share falls as text is added, so the count of responses is one of its settings.
+    settings = signature(n=n, depth=depth, responses=len(texts), unit=f"words({segmenter.NAME})")
+    return Measure(len(set(grams)) / len(grams), settings)

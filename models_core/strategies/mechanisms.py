@@ -1,0 +1,101 @@
+"""Lists from MARM and ERM, which search once for each responding mechanism."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import ClassVar
+
+from models_core.networks.sequences import Sequences
+from models_core.strategies.base import (
+    LIST_LENGTH,
+    Batch,
+    Generating,
+    Likelihood,
+    Lists,
+    Response,
+    best_first,
+)
+
+RESPONDING_MECHANISMS = 2
+
+
+class TopMechanisms(Generating):
+    """The two likeliest mechanisms propose, and Eq. 1 over all mechanisms ranks."""
+
+    likelihood = "own"
+
+    def respond(self, batch: Batch) -> Lists:
+        network = self.network
+        context = network.encode(batch.posts)
+        log_prior = network.log_prior(context)
+        proposers = log_prior.topk(RESPONDING_MECHANISMS).indices.flatten()
+        conditioning = network.condition(
+            context.repeat_interleave(RESPONDING_MECHANISMS, dim=0), proposers
+        )
+        found = self.search(batch, conditioning, [LIST_LENGTH] * len(proposers))
+
+        proposals = [
+            (search // RESPONDING_MECHANISMS, mechanism, hypothesis)
+            for search, mechanism in enumerate(proposers.tolist())
+            for hypothesis in found[search]
+        ]
+        posts = [post for post, _, _ in proposals]
+        responses = Sequences.of_responses([each.ids for _, _, each in proposals], context.device)
+        joint = log_prior[posts] + network.score_mechanisms(context[posts], responses)
+
+        lists: list[dict[str, Response]] = [{} for _ in context]
+        for (post, mechanism, each), score in zip(
+            proposals, joint.logsumexp(dim=-1).tolist(), strict=True
+        ):
+            lists[post].setdefault(each.text, Response(each.text, score, mechanism + 1))
+        return [best_first(list(each.values())) for each in lists]
+
+
+class EveryMechanism(Generating):
+    """Likeliest mechanism first, each one's best response that no earlier one gave."""
+
+    searches_deeper = True
+    likelihood: ClassVar[Likelihood] = "every mechanism"
+
+    def respond(self, batch: Batch) -> Lists:
+        counts = self.counts(batch)
+        if self.parts[0] not in batch.by_mechanism:
+            batch.by_mechanism[self.parts[0]] = self._one_each(batch, counts)
+        lists = batch.by_mechanism[self.parts[0]]
+        return [responses[:count] for responses, count in zip(lists, counts, strict=True)]
+
+    def counts(self, batch: Batch) -> list[int]:
+        """How many mechanisms respond to each post."""
+        return [self.network.architecture.mechanisms] * len(batch.texts)
+
+    def expected_sizes(self, batch: Batch) -> Sequence[float | None]:
+        if not self.network.architecture.elastic:
+            return super().expected_sizes(batch)
+        return self.network.filter(self.network.encode(batch.posts)).expected_size().tolist()
+
+    def _one_each(self, batch: Batch, counts: list[int]) -> Lists:
+        context = self.network.encode(batch.posts)
+        order = self.network.log_prior(context).argsort(dim=-1, descending=True, stable=True)
+        posts = [post for post, count in enumerate(counts) for _ in range(count)]
+        places = [place for count in counts for place in range(count)]
+        mechanisms = order[posts, places]
+        conditioning = self.network.condition(context[posts], mechanisms)
+        found = self.search(batch, conditioning, [place + 1 for place in places])
+
+        lists: Lists = [[] for _ in counts]
+        for post, mechanism, hypotheses in zip(posts, mechanisms.tolist(), found, strict=True):
+            given = {response.text for response in lists[post]}
+            fresh = (each for each in hypotheses if each.text not in given)
+            lists[post] += [
+                Response(new.text, new.score, mechanism + 1) for new in islice(fresh, 1)
+            ]
+        return lists
+
+
+class SelectedMechanisms(EveryMechanism):
+    """ERM's elastic generation: only the first K̂ mechanisms respond."""
+
+    searches_deeper = False
+    likelihood = "own"
+
+    def counts(self, batch: Batch) -> list[int]:
+        return self.network.filter(self.network.encode(batch.posts)).rounded_size().tolist()

@@ -1,0 +1,78 @@
+"""The default recipe for MARM and ERM.
+
+Trained on likelihood alone, a decoder learns every style by itself and ignores its mechanisms.
+So each pair teaches one mechanism: during a warm-up they take equal shares of the pairs, and
+afterwards a pair goes to the selected mechanism that is likeliest to have given it.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import torch
+from torch import Tensor
+
+from models_core.card import Validation
+from models_core.networks.filter import Filter
+from models_core.training.batches import Batch
+from models_core.training.lesson import Loss
+from models_core.training.likelihood import Likelihood
+from models_core.training.validation import validate
+
+FILTER_EVERY = 5
+MECHANISM_CHARGE = 0.08
+
+_SINKHORN_ROUNDS = 10
+_SINKHORN_SHARPNESS = 5.0
+
+
+class Balanced(Likelihood):
+    warm_up_share = 1 / 3
+
+    def losses(self, batch: Batch, *, step: int, warm_up_steps: int) -> Iterator[Loss]:
+        network, elastic = self.network, self.network.architecture.elastic
+        warming_up = step < warm_up_steps
+        # The filter must be sound before it selects: a small set teaches one mechanism every style.
+        trains_filter = elastic and step >= warm_up_steps // 2 and step % FILTER_EVERY == 0
+
+        # With dropout on, noise would decide which mechanism explains a pair best.
+        with torch.no_grad():
+            context = network.eval().encode(batch.posts)
+            selected = None
+            # The reward needs every mechanism's score, so its batches let the others back in.
+            if elastic and not warming_up and not trains_filter:
+                policy = network.filter(context)
+                selected = policy.selected(policy.sampled_sizes())
+            scores = network.score_mechanisms(context, batch.responses, selected)
+            if warming_up:
+                mechanisms = balanced_assignment(scores)
+            else:
+                # With the prior, one of several mechanisms that learned the same style wins it.
+                mechanisms = (scores + network.log_prior(context)).argmax(dim=-1)
+        reward = expected_reward(network.filter(context), scores).mean() if trains_filter else 0
+
+        context = network.train().encode(batch.posts)
+        log_prior = network.log_prior(context).gather(-1, mechanisms[:, None]).squeeze(-1)
+        conditioning = network.condition(context, mechanisms)
+        nats = -(log_prior + network.decoder.log_likelihood(conditioning, batch.responses)).sum()
+        yield Loss(nats / batch.tokens - reward, nats.item(), batch.tokens)
+
+    def validate(self, batches: Iterable[Batch]) -> Validation:
+        return validate(self.network, batches, charge=MECHANISM_CHARGE)
+
+
+def balanced_assignment(log_likelihood: Tensor) -> Tensor:
+    """A mechanism for each pair, [B], such that mechanisms get about equal shares (Sinkhorn)."""
+    plan = log_likelihood * _SINKHORN_SHARPNESS
+    for _ in range(_SINKHORN_ROUNDS):
+        plan = plan.log_softmax(dim=1).log_softmax(dim=0)
+    return plan.argmax(dim=1)
+
+
+def expected_reward(policy: Filter, log_likelihood: Tensor) -> Tensor:
+    """J of Eq. 7 for each pair, [B], less a charge for each selected mechanism.
+
+    The sets are prefixes of one order, so the expectation is a sum over M sizes, with no sampling.
+    """
+    chance = policy.log_size.exp()
+    reward = policy.reward(log_likelihood) - MECHANISM_CHARGE * policy.sizes
+    baseline = (chance.detach() * reward).sum(dim=-1, keepdim=True)
+    return (chance * (reward - baseline)).sum(dim=-1)
