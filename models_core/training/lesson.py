@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from models_core.card import Validation
 from models_core.catalogue import Size
+from models_core.training.average import AverageWeights
 from models_core.training.batches import Batch, IdPair
 
 
@@ -27,6 +28,7 @@ class Lesson(ABC):
     def __init__(self, network: nn.Module, size: Size) -> None:
         self.network = network
         self.patience = size.patience
+        self.average: AverageWeights | None = AverageWeights(network)
         self.optimizer: torch.optim.Optimizer = torch.optim.Adam(
             network.parameters(), lr=size.learning_rate, fused=True
         )

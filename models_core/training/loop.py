@@ -4,11 +4,12 @@ import math
 import random
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import torch
 
-from models_core.card import Epoch, Part
+from models_core.card import Epoch, Part, Validation
 from models_core.catalogue import SIZES
 from models_core.checkpoint import Checkpoint, tensor_bytes
 from models_core.errors import UserError
@@ -90,6 +91,8 @@ class Loop:
             for tally in (position.this_epoch, position.since_last_point):
                 tally.nats += loss.nats
                 tally.units += loss.units
+        if lesson.average:
+            lesson.average.update(position.step)
         position.step += 1
         if position.step % math.ceil(self.steps / _POINTS_ON_CURVE) == 0:
             recent, position.since_last_point = position.since_last_point, resume.Tally()
@@ -98,21 +101,26 @@ class Loop:
         self.course.observer.stepped(self.name, position.step, self.steps)
 
     def _close_epoch(self) -> None:
-        position, part, validation = self.position, self.part, None
-        if self.course.validation:
-            validation = self.lesson.validate(self._batches(self.course.validation))
-            if not math.isfinite(validation.loss):
-                raise self._diverged()
-            if position.step <= position.warm_up_steps:
-                validation.collapsed.clear()  # Nothing is selected yet.
+        position, part, lesson = self.position, self.part, self.lesson
         tally, position.this_epoch = position.this_epoch, resume.Tally()
-        epoch = Epoch(len(part.epochs) + 1, tally.nats / tally.units, validation)
-        weights = tensor_bytes(self.lesson.network.state_dict()) if self._is_best(epoch) else None
+        with lesson.average.in_place() if lesson.average else nullcontext():
+            epoch = Epoch(len(part.epochs) + 1, tally.nats / tally.units, self._validate())
+            weights = tensor_bytes(lesson.network.state_dict()) if self._is_best(epoch) else None
         part.epochs.append(epoch)
         if weights:
             part.best_epoch = epoch.number
         self._save(weights)
         self.course.observer.finished_epoch(self.name, epoch)
+
+    def _validate(self) -> Validation | None:
+        if not self.course.validation:
+            return None
+        validation = self.lesson.validate(self._batches(self.course.validation))
+        if not math.isfinite(validation.loss):
+            raise self._diverged()
+        if self.position.step <= self.position.warm_up_steps:
+            validation.collapsed.clear()  # Nothing is selected yet.
+        return validation
 
     def _is_best(self, epoch: Epoch) -> bool:
         # Weights from the warm-up are kept only until there are later ones.

@@ -27,7 +27,7 @@ class Paper(Likelihood):
         super().__init__(network, size, constraint)
         for parameter in network.parameters():
             torch.nn.init.uniform_(parameter, -INITIAL_RANGE, INITIAL_RANGE)
-        self.patience = PATIENCE
+        self.patience, self.average = PATIENCE, None
         self.optimizer = torch.optim.Adadelta(network.parameters(), rho=0.95, eps=1e-6)
 
     def losses(self, batch: Batch, *, step: int, warm_up_steps: int) -> Iterator[Loss]:

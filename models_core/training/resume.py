@@ -33,6 +33,8 @@ def resume_file(folder: Path, part: str) -> Path:
 
 def save(path: Path, position: Position, lesson: Lesson) -> None:
     tensors = {f"network/{name}": tensor for name, tensor in lesson.network.state_dict().items()}
+    if lesson.average:
+        tensors |= {f"average/{name}": tensor for name, tensor in lesson.average.tensors.items()}
     for index, moments in lesson.optimizer.state_dict()["state"].items():
         tensors |= {f"{index}/{name}": tensor for name, tensor in moments.items()}
     replace_file(path, tensor_bytes(tensors, {"position": msgspec.json.encode(position).decode()}))
@@ -47,6 +49,9 @@ def restore(path: Path, lesson: Lesson) -> Position:
             owner, name = key.split("/")
             owners[owner][name] = tensor
         lesson.network.load_state_dict(owners.pop("network"))
+        if lesson.average:
+            for name, tensor in owners.pop("average").items():
+                lesson.average.tensors[name].copy_(tensor)
     except (safetensors.SafetensorError, KeyError, RuntimeError, TypeError, ValueError) as error:
         raise UserError(f"{path.name} is damaged, so training cannot resume from it.") from error
     state = {int(index): moments for index, moments in owners.items()}

@@ -23,9 +23,9 @@ from models_core.vocabulary import START, Vocabulary
 
 @pytest.fixture
 def trained(tmp_path):
-    def build(system, pairs, epochs, reusing=None):
-        settings = TrainingSettings(system, "tiny", epochs)
-        train(Corpus("c", pairs), tmp_path / system, settings, reusing=reusing, device="cpu")
+    def build(system, pairs, epochs, **more):
+        settings = TrainingSettings(system, "tiny", epochs, **more)
+        train(Corpus("c", pairs), tmp_path / system, settings, device="cpu")
         return Checkpoint.load(tmp_path / system, "cpu")
 
     return build
@@ -105,20 +105,14 @@ def test_only_encdec_sees_the_post_once_its_state_has_lost_it(every_system, part
 
 @pytest.mark.parametrize("system", ["mmi-antilm", "mmi-bidi"])
 def test_mmi_demotes_a_generic_response(trained, system):
-    rng = random.Random(0)
-
-    def pair(generic):
-        topic = f"topic{rng.randrange(16)}"
-        post = " ".join([*rng.choices("abcdefgh", k=3), topic])
-        return Pair(post, "i do not know" if generic else f"{topic} is great")
-
-    checkpoint = trained(system, [pair(n % 10 < 7) for n in range(3000)], epochs=6)
-    posts, specific = zip(*(pair(generic=False) for _ in range(50)), strict=True)
-    plain, mmi = (
-        [found[0] for found in lists(checkpoint, posts, name)] for name in ("seq2seq", system)
-    )
-    assert plain.count("i do not know") >= 45
-    assert sum(found == expected for found, expected in zip(mmi, specific, strict=True)) >= 45
+    posts = [f"about topic{number}" for number in range(16)]
+    specific = [f"topic{number} is great" for number in range(16)]
+    pairs = [*map(Pair, posts, specific)] * 30 + [
+        Pair(post, "i do not know") for post in posts
+    ] * 70
+    checkpoint = trained(system, pairs, epochs=12, validation_share=0)
+    assert [found[0] for found in lists(checkpoint, posts, "seq2seq")] == ["i do not know"] * 16
+    assert [found[0] for found in lists(checkpoint, posts)] == specific
 
 
 def test_mmi_scores_are_those_of_their_equations(every_system):
