@@ -83,6 +83,8 @@ class Summary(msgspec.Struct, kw_only=True):
     corpus_pairs: int
     dimensions: Dimensions
     segmenter: str
+    layout_sha256: str = ""
+    """Of the dimensions and the words, which every part depends on."""
     parts: dict[str, Part]
     samples: list[Sample] = []
 
@@ -101,6 +103,10 @@ class Summary(msgspec.Struct, kw_only=True):
 
 class Card(Summary, kw_only=True):
     words: list[Annotated[str, msgspec.Meta(min_length=1)]]
+
+    def layout_checksum(self) -> str:
+        layout = self.dimensions.embedding, self.dimensions.hidden, self.words
+        return hashlib.sha256(msgspec.json.encode(layout)).hexdigest()
 
     def summary(self) -> dict[str, object]:
         return {key: value for key, value in msgspec.to_builtins(self).items() if key != "words"}
@@ -141,6 +147,8 @@ def read_card(folder: Path) -> Card:
     ):
         if unknown := [name for name in names if name not in known]:
             raise UserError(f"{CARD_FILE} names an unknown {kind}, {unknown[0]}.")
+    if card.layout_sha256 != card.layout_checksum():
+        raise UserError(f"{CARD_FILE} is damaged: its words or dimensions have changed.")
     return card
 
 

@@ -81,6 +81,7 @@ class Checkpoint:
         self.save_card()
 
     def save_card(self) -> None:
+        self.card.layout_sha256 = self.card.layout_checksum()
         text = msgspec.json.format(msgspec.json.encode(self.card), indent=1)
         replace_file(self.folder / CARD_FILE, text)
 

@@ -35,7 +35,8 @@ class Index:
 
     @staticmethod
     def encode(pairs: Sequence[tuple[Words, Words]]) -> bytes:
-        return msgspec.json.encode([(" ".join(post), " ".join(reply)) for post, reply in pairs])
+        whole = (pair for pair in pairs if not any(map(segmenter.marks_unknown, pair[1])))
+        return msgspec.json.encode([(" ".join(post), " ".join(reply)) for post, reply in whole])
 
     def __len__(self) -> int:
         return len(self._pairs)

@@ -4,8 +4,11 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from models_core.files.rows import Row
 from models_core.files.source import UserFile
-from models_core.files.table import Row, Turns, read_table
+from models_core.files.table import read_table
+
+_REFERENCE_COLUMNS = ("reference", *(f"reference_{number}" for number in range(21)))
 
 
 def pooled_text(text: str) -> str:
@@ -40,8 +43,7 @@ class PostIndex:
         self._numbers: dict[str, int] = {}
 
     def number(self, row: Row) -> int:
-        cell, key = row["post"], row.get("post_id").strip()
-        turns = [pooled_text(turn) for turn in (cell.turns if isinstance(cell, Turns) else [cell])]
+        key, turns = row.get("post_id").strip(), list(map(pooled_text, row.texts("post")))
         text = "\n".join(turns)
         if not text.strip():
             raise row.error("the post is empty.")
@@ -58,11 +60,18 @@ class PostIndex:
 def read_posts(file: UserFile) -> list[Post]:
     """The distinct posts in the file's order. Rows that repeat a post add references to it."""
     table = read_table(
-        file, required=("post",), optional=("post_id", "response", "reference"), plain_text=True
+        file,
+        required=("post",),
+        optional=("post_id", "response", "system", *_REFERENCE_COLUMNS),
+        plain_text=True,
     )
     index = PostIndex()
     for row in table.rows:
         post = index.posts[index.number(row)]
-        if reference := (row.get("reference") or row.get("response")).strip():
-            post.references.append(reference)
+        columns = [column for column in row.cells if column in _REFERENCE_COLUMNS]
+        # Beside a system, a response is what is being judged, and is no reference.
+        columns = columns or ([] if "system" in row.cells else ["response"])
+        for text in (each.strip() for column in columns for each in row.texts(column)):
+            if text and text not in post.references:
+                post.references.append(text)
     return index.posts

@@ -1,22 +1,38 @@
 """Text to words and back, for Chinese and for languages written with spaces."""
 
 import logging
-import re
 import tempfile
 from collections.abc import Callable, Iterable
 from functools import cache
 
+import regex
+
 NAME = "jieba-1"
 
-_HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-_LETTER = rf"[^\W{_HAN}]"
+_WIDE_PUNCTUATION = "\u3000-\u303f\uff00-\uffef…—"
+_LETTER = r"[[\p{L}\p{M}\p{N}]--\p{Han}]"
+_SYMBOL = rf"[^\p{{L}}\p{{N}}\s.,!?;:\"'’‘“”()\[\]{_WIDE_PUNCTUATION}]"
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
-_PIECE = re.compile(
-    rf"(?P<han>[{_HAN}]+)|\d+(?:[.,:]\d+)+|{_CLITIC}|{_LETTER}+(?:['’-]{_LETTER}+)*|\S"
+_UNKNOWN = r"<unk>|<UNK>|\[UNK\]|_?UNK\b"
+_PIECE = regex.compile(
+    rf"""(?V1x)
+    (?P<han>\p{{Han}}+)
+    | {_UNKNOWN}
+    | https?://[!-~]*[[:alnum:]/&&[:ascii:]]
+    | (?:[A-Za-z]\.){{2,}}                         # U.S.
+    | \d+(?:[.,:]\d+)+                             # 3.5, 7:30
+    | (?<!\S)[:;]-?[()DP](?!\w)                    # :)
+    | {_CLITIC}
+    | {_LETTER}+(?:['’/_@&\-]{_LETTER}+)*          # don't, and/or
+    | {_SYMBOL}+                                   # emoji, ^_^
+    | \S
+    """
 )
-_UNSPACED = re.compile(rf"[{_HAN}\u3000-\u303f\uff00-\uffef“”…—]")
-_JOINS_LEFT = re.compile(rf"[.,!?;:%)\]~]|{_CLITIC}")
-_JOINS_RIGHT = frozenset("([$£")
+_HAN = regex.compile(r"\p{Han}")
+_UNSPACED = regex.compile(rf"[\p{{Han}}{_WIDE_PUNCTUATION}]")
+_JOINS_LEFT = regex.compile(rf"[.,!?;:%)\]”’]|~+|{_CLITIC}")
+_JOINS_RIGHT = frozenset("([$£#“‘")
+_UNKNOWN_WORD = regex.compile(_UNKNOWN)
 
 
 @cache
@@ -33,7 +49,12 @@ def _chinese_cutter() -> Callable[[str], list[str]]:
 
 
 def has_chinese(text: str) -> bool:
-    return bool(re.search(f"[{_HAN}]", text))
+    return bool(_HAN.search(text))
+
+
+def marks_unknown(word: str) -> bool:
+    """Whether a word is what another toolkit wrote in place of a rare one."""
+    return bool(_UNKNOWN_WORD.fullmatch(word))
 
 
 def segment(text: str) -> list[str]:
@@ -45,16 +66,15 @@ def segment(text: str) -> list[str]:
 
 def join(words: Iterable[str]) -> str:
     """Write words as a person would: stray spaces would show a labeler that a model wrote them."""
-    text = ""
+    text, spaced = "", False
+    open_quotes: set[str] = set()
     for word in words:
-        text += f" {word}" if text and _needs_space(text[-1], word) else word
+        joins_left, joins_right = bool(_JOINS_LEFT.fullmatch(word)), word in _JOINS_RIGHT
+        if word in {'"', "'"}:
+            possessive = word == "'" and word not in open_quotes and text.endswith("s")
+            joins_left = possessive or word in open_quotes
+            joins_right = not joins_left
+            open_quotes = open_quotes - {word} if joins_left else open_quotes | {word}
+        text += f" {word}" if spaced and not joins_left and not _UNSPACED.match(word) else word
+        spaced = not joins_right and not _UNSPACED.match(word[-1])
     return text
-
-
-def _needs_space(previous_character: str, word: str) -> bool:
-    return not (
-        _UNSPACED.match(previous_character)
-        or _UNSPACED.match(word)
-        or previous_character in _JOINS_RIGHT
-        or _JOINS_LEFT.fullmatch(word)
-    )

@@ -26,8 +26,9 @@ class WordVectors:
         return hashlib.sha256("\n".join(self.words).encode() + self.matrix.tobytes()).hexdigest()
 
     def of(self, words: Iterable[str]) -> Matrix:
-        """A row for each word that has a vector."""
-        return self.matrix[[self._rows[word] for word in words if word in self._rows]]
+        """A row for each word that has a vector, as it is or in lower case."""
+        rows = (self._rows.get(word, self._rows.get(word.lower())) for word in words)
+        return self.matrix[[row for row in rows if row is not None]]
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -20,7 +20,8 @@ class Vocabulary:
     def most_frequent(cls, sentences: Iterable[Sequence[str]], size: int) -> "Vocabulary":
         """A vocabulary of at most `size` ids, the reserved ones included."""
         counts = Counter(chain.from_iterable(sentences))
-        return cls([word for word, _ in counts.most_common(size - RESERVED)])
+        real = [word for word, _ in counts.most_common() if not segmenter.marks_unknown(word)]
+        return cls(real[: size - RESERVED])
 
     def __len__(self) -> int:
         return RESERVED + len(self.words)

@@ -7,14 +7,23 @@ from urllib.parse import urlsplit
 import environ
 from csp.constants import NONE, SELF
 
+from models_core.errors import UserError
 from rejoinder.home import home_folder, secret_key
 
 env = environ.Env()
 
+
+def _url(name: str, *schemes: str) -> str:
+    url: str = env.str(name, "")
+    if url and not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+        raise UserError(f"{name} must begin with {schemes[0]}://")
+    return url
+
+
 HOME = home_folder()
 ADDRESS_FILE = HOME / "address"
-PUBLIC_URL = env.str("REJOINDER_PUBLIC_URL", "")
-REDIS_URL = env.str("REDIS_URL", "")
+PUBLIC_URL = _url("REJOINDER_PUBLIC_URL", "https", "http")
+REDIS_URL = _url("REDIS_URL", "redis", "rediss")
 WORKER_TIMEOUT = timedelta(seconds=env.float("REJOINDER_WORKER_TIMEOUT", 30))
 
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
@@ -59,7 +68,7 @@ MIDDLEWARE = [
 
 # Data
 
-if env.str("DATABASE_URL", ""):
+if _url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
     _database = env.db_url("DATABASE_URL")
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "rejoinder.sqlite3")}

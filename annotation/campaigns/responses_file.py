@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from annotation.campaigns.limits import MAX_NAME_LENGTH, MAX_RANK
 from models_core.files.formulas import unguard
+from models_core.files.rows import Row
 from models_core.files.source import UserFile
-from models_core.files.table import Row, read_table
+from models_core.files.table import read_table
 from models_core.posts import Post, PostIndex, pooled_text
 
 _REQUIRED = ("post", "system", "response")
-_OPTIONAL = ("post_id", "rank", "labeler")
+_OPTIONAL = ("post_id", "rank", "labeler", "model")
 
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})([.,]0+)?")
 
@@ -48,6 +49,7 @@ def read_rows(
 
 def list_responses(rows: Sequence[Row]) -> tuple[list[Post], list[Listed]]:
     """The distinct posts, and the response that each row is about."""
+    _check_one_model_a_system(rows)
     index = PostIndex()
     lists = [(index.number(row), _system(row)) for row in rows]
     ranked = any(row.get("rank").strip() for row in rows)
@@ -62,6 +64,17 @@ def list_responses(rows: Sequence[Row]) -> tuple[list[Post], list[Listed]]:
             raise row.error(f"{system} has another response at this rank, on {first.place}.")
         listed.append(Listed(post, system, rank, row["response"]))
     return index.posts, listed
+
+
+def _check_one_model_a_system(rows: Sequence[Row]) -> None:
+    """In a log of chat requests, `system` is the prompt, and would merge the models."""
+    firsts: dict[str, Row] = {}
+    for row in rows:
+        if firsts.setdefault(row["system"], row).get("model") != row.get("model"):
+            raise row.error(
+                "this system has rows of two models. "
+                "Of the columns system and model, rename the one that is not to be compared."
+            )
 
 
 def _system(row: Row) -> str:

@@ -4,11 +4,10 @@ from typing import Any, cast
 from uuid import UUID
 
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from rest_framework import serializers, status
 from rest_framework.decorators import api_view
-from rest_framework.exceptions import ParseError, PermissionDenied
+from rest_framework.exceptions import NotFound, ParseError, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -61,7 +60,9 @@ def deal(request: Request, slug: str) -> Response:
 def answer(request: Request, task_id: UUID) -> Response:
     labelers = {labeler.pk: labeler for labeler in cast("list[Labeler]", request.auth)}
     own = Task.objects.filter(assignment__labeler__in=labelers).select_related("assignment")
-    task = get_object_or_404(own, pk=task_id)
+    task = own.filter(pk=task_id).first()
+    if task is None:
+        raise NotFound(_("This task belongs to another invite link. Open your own link again."))
     campaign = labelers[task.assignment.labeler_id].campaign
     changes = ChangesSerializer(data=request.data, context={"scale": campaign.scale})
     changes.is_valid(raise_exception=True)

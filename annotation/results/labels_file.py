@@ -5,8 +5,8 @@ import re
 from annotation.campaigns import responses_file
 from annotation.results.study import Label, Study
 from annotation.scale import Scale
+from models_core.files.rows import Row
 from models_core.files.source import UserFile
-from models_core.files.table import Row
 
 
 def read_labels(file: UserFile, scale: Scale) -> Study:

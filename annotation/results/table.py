@@ -38,8 +38,10 @@ class Table:
 def table_one(report: Json, *, own_posts: bool) -> Table:
     """By default on the posts that all systems answered, so that skipping gains nothing."""
     systems = report["systems"] if own_posts else report["common_posts"]["systems"]
-    depth = min(TOP, max((len(each["acceptable_at"]) for each in systems.values()), default=1))
-    depths = [str(k) for k in range(1, depth + 1)]
+    reached = [min(TOP, len(each["acceptable_at"])) for each in systems.values()] or [1]
+    depths = [str(k) for k in range(1, max(reached) + 1)]
+    # A depth that every system reaches comes first, as only there can all be compared.
+    diversity_depths = [str(k) for k in sorted({min(reached), max(reached)})]
     grouped = report["settings"]["recall_pool"] is not None
 
     groups = [
@@ -47,7 +49,11 @@ def table_one(report: Json, *, own_posts: bool) -> Table:
         Group(gettext_noop("Percent of whole list"), report["settings"]["scale"]),
     ]
     if grouped:
-        groups.append(Group(gettext_noop("Diversity"), [f"P@{depth}", "P", "R", "F1"]))
+        groups.append(
+            Group(
+                gettext_noop("Diversity"), [*(f"P@{k}" for k in diversity_depths), "P", "R", "F1"]
+            )
+        )
     groups.append(
         Group(
             gettext_noop("Lists"),
@@ -64,9 +70,9 @@ def table_one(report: Json, *, own_posts: bool) -> Table:
         ]
         if grouped:
             why = figures.get("undefined", _NOT_THAT_DEEP)
-            top = figures["diversity_at"].get(depths[-1], {}).get("precision")
+            cut = [figures["diversity_at"].get(k, {}).get("precision") for k in diversity_depths]
             row.append(
-                [_share(top, _NOT_THAT_DEEP)]
+                [_share(precision, _NOT_THAT_DEEP) for precision in cut]
                 + [_share(v, why) for v in figures["diversity"].values()]
             )
         answered = report["systems"][name]["posts"]

@@ -18,17 +18,21 @@ _OTHER_NAMES = {
 
 
 @lru_cache(maxsize=1024)
-def _plain(heading: str) -> str:
-    return re.sub(r"[\s_\-\ufeff]", "", heading).casefold()
+def plain(heading: str) -> str:
+    return re.sub(r'[\s_\-"\ufeff]', "", heading).casefold()
 
 
 def find_columns(headings: Sequence[str], wanted: Collection[str]) -> dict[str, list[int]]:
     """Where each wanted column stands. A column's own name wins over its other names."""
-    plain = [_plain(heading) for heading in headings]
-    found = {}
+    return dict(_find(tuple(headings), tuple(wanted)))
+
+
+@lru_cache(maxsize=16)  # Every record of a JSON file asks again.
+def _find(headings: tuple[str, ...], wanted: tuple[str, ...]) -> dict[str, list[int]]:
+    names, found = list(map(plain, headings)), {}
     for column in wanted:
-        for names in ({_plain(column)}, set(map(_plain, _OTHER_NAMES[column]))):
-            if positions := [index for index, heading in enumerate(plain) if heading in names]:
+        for known in ({plain(column)}, set(map(plain, _OTHER_NAMES.get(column, ())))):
+            if positions := [index for index, name in enumerate(names) if name in known]:
                 found[column] = positions
                 break
     return found

@@ -6,45 +6,18 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from models_core.errors import UserError
 from models_core.files import delimited, records, workbook
-from models_core.files.columns import find_columns
+from models_core.files.columns import find_columns, plain
 from models_core.files.delimited import NumberedCells
+from models_core.files.rows import Row, Several
 from models_core.files.source import UserFile
 
 MAX_TEXT_LENGTH = 20_000
 
 _HEADER_WITHIN_LINES = 20
+_MAX_HEADING_LENGTH = 40
+_LISTS = ("post", "reference")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-
-
-class Turns(str):
-    """A post that JSON gave as a list of turns. As text, it has a turn a line."""
-
-    __slots__ = ("turns",)
-    turns: list[str]
-
-    @classmethod
-    def of(cls, turns: list[str]) -> "Turns":
-        text = cls("\n".join(turns))
-        text.turns = turns
-        return text
-
-
-@dataclass(slots=True)
-class Row:
-    file: UserFile
-    place: str
-    cells: dict[str, str]
-
-    def __getitem__(self, column: str) -> str:
-        return self.cells[column]
-
-    def get(self, column: str) -> str:
-        return self.cells.get(column, "")
-
-    def error(self, cause: str) -> UserError:
-        return self.file.error(cause, self.place)
 
 
 @dataclass(frozen=True)
@@ -114,7 +87,7 @@ class _Reader:
         guesses = [(number, mark, line) for number, line in top for mark in delimiters]
         headings = [delimited.split_line(line, mark) for _, mark, line in guesses]
         best = self._likeliest_header(headings)
-        if may_be_plain and self._missing(headings[best]):
+        if may_be_plain and not self._surely_header(headings[best]):
             return Table(list(self._from_lines(text)))
         number, delimiter, _ = guesses[best]
         self._columns(headings[best], f"line {number}")
@@ -142,10 +115,22 @@ class _Reader:
         body = iter(grid)
         header_number, headings = next(body)
         columns = self._columns(headings, f"{unit} {header_number}")
+        names = list(map(plain, headings))
         needed = max(columns[column] for column in self.required) + 1
         for number, cells in body:
+            if not "".join(cells).strip():
+                continue
             # Files that were joined end to end repeat their header.
-            if not "".join(cells).strip() or cells == headings:
+            if (
+                len(cells[0]) < _MAX_HEADING_LENGTH
+                and plain(cells[0]) in names
+                and set(map(plain, cells)) == set(names)
+            ):
+                if list(map(plain, cells)) != names:
+                    raise self.file.error(
+                        "this is a second header, with the columns in another order.",
+                        f"{unit} {number}",
+                    )
                 continue
             if len(cells) < needed or "".join(cells[len(headings) :]).strip():
                 raise self.file.error(
@@ -167,8 +152,8 @@ class _Reader:
                     row.cells[column] = text
                 case None:
                     row.cells[column] = ""
-                case list(turns) if column == "post" and all(isinstance(t, str) for t in turns):
-                    row.cells[column] = Turns.of(turns)
+                case list(texts) if column in _LISTS and all(isinstance(t, str) for t in texts):
+                    row.cells[column] = Several.of(texts)
                 case _:
                     raise row.error(f"the {column} must be text or a number.")
         return row
@@ -177,6 +162,11 @@ class _Reader:
         """The first row that names the most columns: a title may stand above it."""
         scores = [len(find_columns(cells, self.wanted)) for cells in candidates]
         return scores.index(max(scores))
+
+    def _surely_header(self, cells: Sequence[str]) -> bool:
+        """Not a sentence such as "Quick one, question"."""
+        all_known = len(find_columns(cells, self.wanted)) >= len(cells) and not self._missing(cells)
+        return all_known or self.required[0] in map(plain, cells)
 
     def _missing(self, headings: Sequence[str]) -> list[str]:
         found = find_columns(headings, self.required)

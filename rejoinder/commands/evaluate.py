@@ -69,9 +69,9 @@ def evaluate(
     word_vectors = _read_vectors(vectors or next(iter(folders), None))
 
     found: list[tuple[str, Entrant]] = []
-    for table in [UserFile.at(source) for source in sources if source not in folders]:
-        listed = read_responses(table, posts)[1]
-        found += automatic.entrants_from(listed, posts=len(posts), source=table.name).items()
+    for path in (source for source in sources if source not in folders):
+        listed = read_responses(UserFile.at(path), posts)[1]
+        found += automatic.entrants_from(listed, posts=len(posts), source=str(path)).items()
     if labels:
         found += _labelled(labels, Scale.parse(scale, acceptable_from), posts)
     for folder, names in wanted.items():

@@ -6,6 +6,8 @@ from annotation.scale import Scale
 from models_core.files.source import UserFile
 from rejoinder.commands import options
 
+_NO_CUTTING = 10_000  # A width at which Rich never shortens a name to fit.
+
 
 @click.command()
 @click.argument("file", metavar="LABELS", type=options.USER_FILE)
@@ -31,7 +33,7 @@ def _print_tables(report: dict[str, Any]) -> None:
 
     from annotation.results.table import shows_own_posts, table_one
 
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(markup=False, highlight=False, emoji=False, width=_NO_CUTTING)
     console.print("{labels:,} labels by {labelers:,} labelers on {posts:,} posts.".format(**report))
     own_posts = shows_own_posts(report, asked=False)
     if own_posts:

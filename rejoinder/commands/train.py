@@ -48,13 +48,20 @@ def train(
     from models_core.training import trainer
 
     with progress_bar() as bar:
+        display = _Display(bar)
         card = trainer.train(
             corpus,
             out,
             TrainingSettings(**settings),
             reusing=reuse,
-            observer=_Display(bar),
+            observer=display,
             device=device,
+        )
+    if card.validation and not display.trained:
+        click.echo(
+            "No network was trained: each has had its epochs, stopped early, "
+            "or has no resume file to go on from.",
+            err=True,
         )
     if as_json:
         options.print_json({"out": str(out)} | card.summary())
@@ -64,13 +71,14 @@ def train(
 
 class _Display(Observer):
     def __init__(self, bar: Progress) -> None:
-        self.bar = bar
+        self.bar, self.trained = bar, False
         self.tasks: dict[str, TaskID] = {}
 
     def began(self, networks: list[str]) -> None:
         self.tasks = {part: self.bar.add_task(f"Training {part}", total=None) for part in networks}
 
     def stepped(self, part: str, step: int, steps: int) -> None:
+        self.trained = True
         self.bar.update(self.tasks[part], completed=step, total=steps)
 
     def finished_epoch(self, part: str, epoch: Epoch) -> None:

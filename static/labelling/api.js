@@ -11,7 +11,7 @@ export async function request(method, url, makeBody, onOffline) {
         method,
         headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken() },
         body: JSON.stringify(makeBody()),
-        signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS),
+        signal: AbortSignal.timeout?.(TIMEOUT_MILLISECONDS),
       });
       if (response.status < 500) return { status: response.status, body: await response.json() };
     } catch {

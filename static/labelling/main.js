@@ -25,6 +25,7 @@ const listener = {
     view.showConflicts(outbox.conflicts, sheet, levelName);
   },
   refused(message) {
+    view.showStep(null); // Take no more answers that cannot be saved.
     view.showSaving(null);
     view.showRefusal(message);
   },

@@ -47,7 +47,11 @@ export class Sheet {
   /** The items of each meaning, by its number. */
   get groups() {
     const grouped = this.items.filter((item) => item.meaning !== null);
-    return Map.groupBy(grouped.sort((a, b) => a.meaning - b.meaning), (item) => item.meaning);
+    const groups = new Map();
+    for (const item of grouped.sort((a, b) => a.meaning - b.meaning)) {
+      groups.set(item.meaning, [...(groups.get(item.meaning) ?? []), item]);
+    }
+    return groups;
   }
 
   get canUndo() {

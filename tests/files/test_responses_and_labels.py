@@ -36,6 +36,11 @@ def test_without_ranks_rows_rank_in_order_and_repeats_and_empty_responses_count(
     ]
 
 
+def test_a_system_prompt_is_not_taken_for_the_system():
+    with pytest.raises(UserError, match="line 3: this system has rows of two models"):
+        ranked("system,model,prompt,output\nBe kind,one,p,x\nBe kind,two,p,y\n")
+
+
 def test_ranks_may_start_at_zero_or_be_written_as_floats():
     text = "post,system,rank,response\np,A,1,y\np,A,0,x\np,B,1.0,z\n"
     assert ranked(text) == [(0, "A", 2, "y"), (0, "A", 1, "x"), (0, "B", 1, "z")]

@@ -57,6 +57,9 @@ FORMS = {
     "semicolons.csv": csv_bytes([("Prompt", " OUTPUT "), *ROWS], delimiter=";"),
     "chinese.csv": csv_bytes([("回复", "备注", "帖子"), *((r, "x", p) for p, r in ROWS)]),
     "joined.csv": csv_bytes([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
+    "joined marks.csv": b"\xef\xbb\xbf".join(
+        [b"", csv_bytes([HEADER, *ROWS[:2]]), csv_bytes([HEADER, *ROWS[2:]])]
+    ),
     "excel.tsv": csv_bytes([HEADER, *ROWS], delimiter="\t"),
     "list.json": json.dumps(RECORDS, indent=1).replace('"666"', "666"),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).replace('""}', "null}"),
@@ -103,6 +106,7 @@ def test_any_text_survives_a_csv_file(rows, delimiter):
 
 FAULTS = {
     "empty.csv": ("", "empty.csv: it has no rows"),
+    "swapped.csv": ("post,response\na,b\nresponse,post\nc,d", "line 3: this is a second header"),
     "bare.csv": ("post,response\n", "bare.csv: it has no rows"),
     "column.csv": ("post,text\na,b\n", "column.csv, line 1: no column is named response"),
     "twice.csv": (
@@ -162,13 +166,26 @@ def posts_in(name, text):
 
 
 def test_plain_text_gives_a_post_a_line():
-    lines = ['[微笑] "hi", you', "question", "a\tb\u2028c"]
+    lines = ["Quick one, question", '[微笑] "hi", you', "question", "a\tb\u2028c"]
     assert [post.text for post in posts_in("posts.txt", "\r\n\r\n".join(lines))] == lines
 
 
 def test_rows_that_repeat_a_post_add_references():
     posts = posts_in("posts.tsv", "post\tresponse\na\tx\nb\t\n a \ty\n")
     assert [(post.text, post.references) for post in posts] == [("a", ["x", "y"]), ("b", [])]
+
+
+@pytest.mark.parametrize(
+    ("text", "references"),
+    [
+        ("post,system,response\na,S,its own", []),
+        ("post,response,reference\na,its own,\na,its own,x", ["x"]),
+        ("post,Reference 1,reference_2\na,x,y", ["x", "y"]),
+        ('{"post": "a", "references": ["x", "y"]}', ["x", "y"]),
+    ],
+)
+def test_references_are_found_and_are_never_a_systems_own_response(text, references):
+    assert posts_in("posts.csv", text)[0].references == references
 
 
 def test_json_can_give_a_post_as_turns():

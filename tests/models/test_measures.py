@@ -50,7 +50,7 @@ def test_distinct_counts_within_responses_and_to_a_depth():
 
 def test_embedding_measures_agree_with_scipy_by_hand():
     vectors = read_word_vectors(UserFile("v.txt", b"4 2\na 1 0\nb 0.5 2\nc -3 1\nd 1 1\n"))
-    found = embedding_measures(["a b unknown", "unknown"], [["c d", "c"], ["a"]], vectors)
+    found = embedding_measures(["A b unknown", "unknown"], [["c d", "c"], ["a"]], vectors)
     a, b, c, d = vectors.matrix
 
     def alike(one, other):
@@ -150,7 +150,7 @@ def test_the_command_measures_files_of_responses_and_of_labels(tmp_path, posts):
     (tmp_path / "mine.csv").write_bytes(csv_bytes([header[:3], (post, "A", "x")]))
     arguments = ("evaluate", tmp_path / "mine.csv", posts, "--labels", tmp_path / "labels.csv")
     systems = run_json(*arguments)["systems"]
-    assert list(systems) == ["A (mine.csv)", "A (labels.csv)", "B"]
+    assert list(systems) == [f"A ({tmp_path}/mine.csv)", "A (labels.csv)", "B"]
     assert systems["B"]["measures"]["ng_at_1"]["value"] == pytest.approx(1 / 3)
     assert systems["B"]["posts_answered"] == 1
     assert "No word vectors were given" in run(*arguments).stdout

@@ -18,6 +18,11 @@ def test_chinese_is_cut_into_words():
         "Well, I don't know (yet)!",
         "It's $5 at 7:30, isn't it?",
         "Café naïve",
+        'He said "fine" :) and left',
+        "“Hi,” she said of the U.S. and/or the dogs' bowl",
+        "he typed 'no' at https://a.com/x?y=1.",
+        "好的👍🏽❤️👨\u200d👩\u200d👧他说“好”就走了^_^",
+        "नमस्ते दुनिया",
     ],
 )
 def test_text_comes_back_as_it_was_written(text):
@@ -40,6 +45,13 @@ def test_the_vocabulary_keeps_the_most_frequent_words():
     assert len(vocabulary) == 6
     assert vocabulary.ids(["a"]) == [UNKNOWN]
     assert vocabulary.text(vocabulary.ids(["c", "b"])) == "c b"
+
+
+def test_another_toolkits_unknown_word_never_enters_the_vocabulary():
+    assert Vocabulary.most_frequent([segment("<unk> a UNK [UNK] UNKNOWN")], size=99).words == [
+        "a",
+        "UNKNOWN",
+    ]
 
 
 def test_no_post_is_on_both_sides_of_the_validation_split():

@@ -185,7 +185,7 @@ def edit_card(folder, **changes):
             "is damaged, or is from another run",
         ),
         (lambda folder: edit_card(folder, format_version=99), "has format 99"),
-        (lambda folder: edit_card(folder, words=["few"]), "does not hold what"),
+        (lambda folder: edit_card(folder, words=["few"]), "its words or dimensions have changed"),
         (
             lambda folder: (folder / CARD_FILE).write_text('{"model_type": "gpt2"}'),
             "is not Rejoinder's",

@@ -127,3 +127,11 @@ def test_a_numeric_scale_gives_the_mean_of_its_numbers(labels_file):
     assert (figures["mean"], figures["acceptable"], figures["diversity"]) == (3.5, 0.5, None)
     assert "Name the lowest acceptable level" in refusal("score", file, "--scale", "1,2,3,4,5")
     assert 'labels.csv, line 2: the label "5.0" is not on the scale' in refusal("score", file)
+
+
+def test_the_table_keeps_long_names_and_has_a_depth_that_all_systems_reach(labels_file):
+    short, long = (f"{'name' * 25}-{end}" for end in "ab")
+    rows = f"p,{short},a,A,Good,1 p,{long},a,A,Good,1 p,{long},b,A,Bad,"
+    table = run("score", labels_file(rows, "post,system,response,labeler,label,meaning")).stdout
+    assert "P@1 P@2 P R F1" in " ".join(table.split())
+    assert f"{short} 1.0000 – 1.0000" in " ".join(table.split())

@@ -135,6 +135,15 @@ def test_two_tabs_lose_no_answer_without_a_word(site, slug, start, context):
     assert f"{text},L1,Bad" in site.run("campaign", "export", slug).decode()
 
 
+def test_a_tab_whose_browser_took_another_invite_stops_and_keeps_its_answer(start, context):
+    page, labelers = start(response_rows(2))
+    join(context, labelers[1]["link"])
+    press(page, "1")
+    expect(page.get_by_text("belongs to another invite link")).to_be_visible()
+    expect(page.locator("#response")).to_be_hidden()
+    expect(join(context, labelers[0]["link"]).locator("#count")).to_have_text("2 / 4")
+
+
 def test_keys_rate_under_a_chinese_input_method_and_markup_is_text(start):
     page, _ = start([("post", "system", "response"), ("<i>post</i>", "A", "<b>hi</b>")])
     expect(page.locator("#turns")).to_have_text("<i>post</i>")

@@ -94,6 +94,13 @@ def test_one_setting_serves_the_site_under_a_path_behind_https(site_with):
         assert joined.headers["Location"] == "/eval/label/study/"
 
 
+@pytest.mark.parametrize("name", ["REJOINDER_PUBLIC_URL", "DATABASE_URL", "REDIS_URL"])
+def test_an_address_with_no_scheme_gets_a_plain_message(site_with, name):
+    site = site_with(**{name: "localhost/rejoinder"})
+    assert site.start("login-link", "admin").wait(30) == 1
+    assert site.log.startswith(f"Error: {name} must begin with")
+
+
 def test_a_port_in_use_gets_a_plain_message(site):
     second = site.serve().start("serve", "--port", str(site.port))
     assert second.wait(30) == 1
