@@ -2,7 +2,8 @@
 
 Trained on likelihood alone, a decoder learns every style by itself and ignores its mechanisms.
 So each pair teaches one mechanism: during a warm-up they take equal shares of the pairs, and
-afterwards a pair goes to the selected mechanism that is likeliest to have given it.
+afterwards a pair goes to the one that explains it best. That choice is among all mechanisms: made
+among ERM's selected ones, it teaches them every style, and the filter then selects ever fewer.
 """
 
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,8 @@ from models_core.training.validation import validate
 
 FILTER_EVERY = 5
 MECHANISM_CHARGE = 0.08
+PRIOR_WEIGHT = 0.25
+"""Enough for one of several mechanisms with the same style to win it. At 1, a few win all."""
 
 _SINKHORN_ROUNDS = 10
 _SINKHORN_SHARPNESS = 5.0
@@ -28,26 +31,19 @@ class Balanced(Likelihood):
     warm_up_share = 1 / 3
 
     def losses(self, batch: Batch, *, step: int, warm_up_steps: int) -> Iterator[Loss]:
-        network, elastic = self.network, self.network.architecture.elastic
-        warming_up = step < warm_up_steps
-        # The filter must be sound before it selects: a small set teaches one mechanism every style.
-        trains_filter = elastic and step >= warm_up_steps // 2 and step % FILTER_EVERY == 0
-
+        network = self.network
         # With dropout on, noise would decide which mechanism explains a pair best.
         with torch.no_grad():
             context = network.eval().encode(batch.posts)
-            selected = None
-            # The reward needs every mechanism's score, so its batches let the others back in.
-            if elastic and not warming_up and not trains_filter:
-                policy = network.filter(context)
-                selected = policy.selected(policy.sampled_sizes())
-            scores = network.score_mechanisms(context, batch.responses, selected)
-            if warming_up:
+            scores = network.score_mechanisms(context, batch.responses)
+            if step < warm_up_steps:
                 mechanisms = balanced_assignment(scores)
             else:
-                # With the prior, one of several mechanisms that learned the same style wins it.
-                mechanisms = (scores + network.log_prior(context)).argmax(dim=-1)
-        reward = expected_reward(network.filter(context), scores).mean() if trains_filter else 0
+                mechanisms = (scores + PRIOR_WEIGHT * network.log_prior(context)).argmax(dim=-1)
+
+        reward: Tensor | float = 0
+        if network.architecture.elastic and step >= warm_up_steps // 2 and step % FILTER_EVERY == 0:
+            reward = expected_reward(network.filter(context), scores).mean()
 
         context = network.train().encode(batch.posts)
         log_prior = network.log_prior(context).gather(-1, mechanisms[:, None]).squeeze(-1)

@@ -43,7 +43,9 @@ def serve(host: str, port: int, no_sample: bool) -> None:
         max_request_body_size=2 * MAX_BYTES + 1_000_000,  # A form can carry two files.
     )
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, as a script that starts us in the background leaves it ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), embedded_workers([] if settings.REDIS_URL else Queue.values):
         click.echo(f"Rejoinder is at {absolute_link('')} and keeps its data in {settings.HOME}")
         if admin := first_admin_without_password():

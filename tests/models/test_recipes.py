@@ -45,21 +45,17 @@ def test_the_reward_trains_nothing_but_the_stop_head(network_of):
     assert trained == {"stop_head"}
 
 
-@pytest.mark.parametrize(("step", "candidates"), [(101, 1), (105, M)])
-def test_after_the_warm_up_a_pair_teaches_the_likeliest_selected_mechanism(
-    network_of, step, candidates
+def test_after_the_warm_up_a_pair_teaches_its_best_mechanism_whatever_the_filter_selects(
+    network_of,
 ):
     network = network_of(feeds_context=True, mechanisms=M, elastic=True)
     torch.nn.init.constant_(network.stop_head.logit.bias, 99)  # It always stops after one.
-    priors = network.log_prior(network.encode(Batch.of(PAIRS, CPU).posts))
-    best = [
-        max(
-            prior[m].item() + likelihood_by_hand(network, *pair, m)
-            for m in prior.topk(candidates).indices
-        )
-        for pair, prior in zip(PAIRS, priors, strict=True)
-    ]
-    assert balanced_loss(network, step).nats == pytest.approx(-sum(best))
+    priors = network.log_prior(network.encode(Batch.of(PAIRS, CPU).posts)).tolist()
+    nats = 0
+    for pair, prior in zip(PAIRS, priors, strict=True):
+        options = [(likelihood_by_hand(network, *pair, m), prior[m]) for m in range(M)]
+        nats -= sum(max(options, key=lambda option: option[0] + option[1] / 4))
+    assert balanced_loss(network, 101).nats == pytest.approx(nats)
 
 
 def test_reinforce_points_the_way_of_the_exact_gradient():
