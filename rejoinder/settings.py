@@ -86,7 +86,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME / "files"  # Never served.
 
 CELERY = {
-    "broker_url": REDIS_URL or "memory://",
+    "broker_url": REDIS_URL or "memory://localhost/",
     "broker_transport_options": (
         {"socket_connect_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.01}
     ),
@@ -177,7 +177,7 @@ LOGGING = {
     "filters": {"secrets": {"()": "rejoinder.logs.HideSecretLinks"}},
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["secrets"]}
+        "stderr": {"class": "logging.StreamHandler", "level": "INFO", "formatter": "plain", "filters": ["secrets"]}
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
