@@ -177,7 +177,12 @@ LOGGING = {
     "filters": {"secrets": {"()": "rejoinder.logs.HideSecretLinks"}},
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "level": "INFO", "formatter": "plain", "filters": ["secrets"]}
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "level": "INFO",
+            "formatter": "plain",
+            "filters": ["secrets"],
+        }
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
