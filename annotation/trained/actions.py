@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 
 from annotation.jobs.actions import cancel_run, retry_run, settle_run, start_run
 from annotation.jobs.attempts import Attempt, SupersededError
-from annotation.jobs.models import Run
 from annotation.trained import storage
 from annotation.trained.models import TrainedModel
 from models_core.card import CARD_FILE, Card, Origin, part_file, read_whole_card
@@ -103,8 +102,10 @@ def delete_model(model: TrainedModel) -> None:
         with transaction.atomic():
             cancel_training(model)  # From here, no worker can point it to another folder.
             model.refresh_from_db()
+            run = model.run
             model.delete()
-            Run.objects.filter(pk=model.run_id or 0).delete()
+            if run:
+                run.delete()
     except ProtectedError as error:
         raise UserError(_("A campaign uses this model, so it is kept.")) from error
     if model.folder:

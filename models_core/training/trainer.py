@@ -17,6 +17,7 @@ from models_core.index import Index
 from models_core.networks.matchers import MeanCosine
 from models_core.networks.responder import Responder
 from models_core.settings import TrainingSettings
+from models_core.strategies.base import LIST_LENGTH
 from models_core.training.balanced import Balanced
 from models_core.training.batches import segment_pairs, to_ids
 from models_core.training.cooccurrence import learn_vectors
@@ -70,7 +71,8 @@ def train(
         missing = [
             part for part in parts_needed_by(settings.system) if _needs_work(checkpoint, part)
         ]
-        if "index" in missing:
+        if "index" in missing:  # The one part that needs words, which the next step turns into ids.
+            missing.remove("index")
             checkpoint.store("index", Part(finished=True), Index.encode(training + validation))
 
         ids = [to_ids(pairs, checkpoint.vocabulary) for pairs in (training, validation)]
@@ -111,15 +113,13 @@ def _build(part: str, course: Course, corpus: Corpus) -> None:
     elif part == "vectors":
         vectors = learn_vectors(course.training, len(checkpoint.vocabulary))
         checkpoint.store(part, Part(finished=True), tensor_bytes({"vectors": vectors}))
-    elif part != "index":
+    else:
         Loop(course, part, _lesson(part, checkpoint, course.settings)).run()
 
 
 def _lesson(part: str, checkpoint: Checkpoint, settings: TrainingSettings) -> Lesson:
-    network, size = (
-        checkpoint.untrained(part, settings.recipe).to(checkpoint.device),
-        SIZES[settings.size],
-    )
+    network = checkpoint.untrained(part, settings.recipe).to(checkpoint.device)
+    size = SIZES[settings.size]
     if not isinstance(network, Responder):
         return Matching(network, size)
     constraint = None
@@ -136,6 +136,6 @@ def _lesson(part: str, checkpoint: Checkpoint, settings: TrainingSettings) -> Le
 def _samples(checkpoint: Checkpoint, pairs: list[Pair]) -> list[Sample]:
     posts = list(dict.fromkeys(post for post, _ in pairs if len(post) <= _MAX_SAMPLE_LENGTH))
     return [
-        Sample(reply.post, [response.text for response in reply.responses[:5]])
+        Sample(reply.post, [response.text for response in reply.responses[:LIST_LENGTH]])
         for reply in generate(checkpoint, posts[:_SAMPLES], beam=_SAMPLE_BEAM)
     ]
