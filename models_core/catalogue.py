@@ -98,10 +98,22 @@ class Size:
     learning_rate: float
     epochs: int
     patience: int
+    mixed_precision: bool = True
+    """Products in bfloat16, on hardware that has it. A very small network gains nothing."""
 
 
 SIZES = {
-    "tiny": Size(2_000, 48, 48, dropout=0, batch=64, learning_rate=5e-3, epochs=20, patience=5),
+    "tiny": Size(
+        2_000,
+        48,
+        48,
+        dropout=0,
+        batch=64,
+        learning_rate=5e-3,
+        epochs=20,
+        patience=5,
+        mixed_precision=False,
+    ),
     "small": Size(8_000, 128, 256, dropout=0.1, batch=64, learning_rate=2e-3, epochs=8, patience=2),
     "paper": Size(
         28_000, 128, 1024, dropout=0.1, batch=128, learning_rate=1e-3, epochs=20, patience=7

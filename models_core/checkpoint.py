@@ -18,6 +18,7 @@ from models_core.catalogue import GENERATORS, SYSTEMS
 from models_core.device import choose_device
 from models_core.errors import UserError
 from models_core.index import Index
+from models_core.networks import prepared
 from models_core.networks.matchers import Bilinear, Matcher, MatchPyramid
 from models_core.networks.responder import Responder
 from models_core.vectors import WordVectors
@@ -25,14 +26,20 @@ from models_core.vocabulary import RESERVED, Vocabulary
 
 
 class Checkpoint:
-    def __init__(self, folder: Path, card: Card, device: torch.device) -> None:
-        self.folder, self.card, self.device = folder, card, device
+    def __init__(
+        self, folder: Path, card: Card, device: torch.device, *, int8: bool = False
+    ) -> None:
+        self.folder, self.card, self.device, self.int8 = folder, card, device, int8
         self.vocabulary = Vocabulary(card.words)
         self._networks: dict[str, nn.Module] = {}
 
     @classmethod
-    def load(cls, folder: str | Path, device: str = "auto") -> "Checkpoint":
-        return cls(Path(folder), read_card(Path(folder)), choose_device(device))
+    def load(cls, folder: str | Path, device: str = "auto", *, int8: bool = False) -> "Checkpoint":
+        """`int8` rounds the large matrices, which is faster and changes some responses."""
+        chosen = choose_device("cpu" if int8 and device == "auto" else device)
+        if int8 and not prepared.is_available(chosen):
+            raise UserError("int8 needs an x86-64 CPU as the device.")
+        return cls(Path(folder), read_card(Path(folder)), chosen, int8=int8)
 
     def preload(self, systems: Iterable[str]) -> None:
         """Read now all that these systems need, so that they no longer need the folder."""
@@ -90,6 +97,8 @@ class Checkpoint:
             with self._reading(part) as path:
                 network = self.untrained(part, self.card.parts[part].recipe)
                 network.load_state_dict(safetensors.torch.load_file(path))
+            if prepared.is_available(self.device):
+                prepared.prepare(network, int8=self.int8)
             self._networks[part] = network.to(self.device).eval()
         return self._networks[part]
 
@@ -105,9 +114,8 @@ class Checkpoint:
 
 
 def tensor_bytes(tensors: dict[str, Tensor], metadata: dict[str, str] | None = None) -> bytes:
-    # Copied, as safetensors refuses the shared buffer in which cuDNN keeps a GRU's weights.
-    copies = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
-    return safetensors.torch.save(copies, metadata)
+    plain = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    return safetensors.torch.save(plain, metadata)
 
 
 def replace_file(path: Path, data: bytes) -> None:

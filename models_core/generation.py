@@ -7,9 +7,10 @@ import torch
 
 from models_core.catalogue import DEFAULT_BEAM
 from models_core.checkpoint import Checkpoint
+from models_core.device import in_batches
 from models_core.strategies.base import Batch, Response, Strategy
 
-_POSTS_AT_ONCE = 10
+_POSTS_AT_ONCE = {"cpu": 50, "cuda": 500}
 
 Post = str | Sequence[str]
 """A text, or several turns. These systems answer the last turn."""
@@ -46,12 +47,16 @@ def generate_together(
     strategies = {name: Strategy.of(checkpoint, name) for name in systems}
     deepest_first = sorted(strategies, key=lambda name: not strategies[name].searches_deeper)
     dialogues = [[post] if isinstance(post, str) else post for post in posts]
-    for start in range(0, len(dialogues), _POSTS_AT_ONCE):
-        chunk = dialogues[start : start + _POSTS_AT_ONCE]
-        batch = Batch(checkpoint, [turns[-1] for turns in chunk], beam)
+
+    def answer(part: slice) -> list[dict[str, Reply]]:
+        batch = Batch(checkpoint, [turns[-1] for turns in dialogues[part]], beam)
         with torch.no_grad():
             lists = {name: strategies[name].respond(batch) for name in deepest_first}
             sizes = {name: strategies[name].expected_sizes(batch) for name in systems}
-        for index, turns in enumerate(chunk):
-            post = "\n".join(turns)
-            yield {name: Reply(post, lists[name][index], sizes[name][index]) for name in systems}
+        return [
+            {name: Reply("\n".join(turns), lists[name][at], sizes[name][at]) for name in systems}
+            for at, turns in enumerate(dialogues[part])
+        ]
+
+    for replies in in_batches(answer, len(dialogues), _POSTS_AT_ONCE[checkpoint.device.type]):
+        yield from replies

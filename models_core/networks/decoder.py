@@ -7,12 +7,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models_core.card import Dimensions
+from models_core.networks import softmax
 from models_core.networks.attention import Attention, Memory
+from models_core.networks.gru import Gru, at_every_step, cell
 from models_core.networks.sequences import Sequences
 from models_core.vocabulary import START
-
-# Scoring holds this many logits at a time, few enough to stay in a CPU's cache.
-_LOGITS_AT_ONCE = {"cpu": 2**21, "cuda": 2**26}
 
 
 def maxout(values: Tensor) -> Tensor:
@@ -46,15 +45,17 @@ class Decoder(nn.Module):
         readout = max(hidden // 2, embedding)
         self.embedding = nn.Embedding(vocabulary, embedding)
         self.dropout = nn.Dropout(dimensions.dropout)
-        self.word_gates = nn.Linear(embedding, 3 * hidden)
-        self.state_gates = nn.Linear(hidden, 3 * hidden)
-        self.readout = nn.Linear(hidden + memory + embedding, 2 * readout)
+        self.gru = Gru(embedding, hidden)
+        self.state_readout = nn.Linear(hidden + memory, 2 * readout)
+        self.word_readout = nn.Linear(embedding, 2 * readout, bias=False)
         self.projection = nn.Linear(readout, vocabulary)
+        self.width = 3 * hidden
+        """Of the widest tensor that a token needs, apart from its logits."""
         self._context_widths = [hidden, 3 * hidden, 2 * readout]
         self.context = nn.Linear(fed_context, sum(self._context_widths)) if fed_context else None
         self.attention = Attention(state=hidden, memory=memory, inner=embedding) if memory else None
         if memory:
-            self.attended_gates = nn.Linear(memory, 3 * hidden, bias=False)
+            self.attended_gates = nn.Linear(memory, 3 * hidden)
 
     def embed(self, words: Tensor) -> Tensor:
         embedded: Tensor = self.dropout(self.embedding(words))
@@ -68,70 +69,88 @@ class Decoder(nn.Module):
         return Conditioning(state.tanh(), gates, readout)
 
     def step(
-        self, conditioning: Conditioning, rows: Tensor, words: Tensor, state: Tensor
+        self,
+        conditioning: Conditioning,
+        rows: Tensor,
+        words: Tensor,
+        states: Tensor,
+        parents: Tensor,
     ) -> tuple[Tensor, Tensor]:
-        """Logits [N, V] and states [N, H] for N hypotheses, each under one of the `rows`."""
-        embedded = self.embed(words)
-        gates = self.word_gates(embedded) + conditioning.gates[rows]
-        memory = conditioning.memory[rows] if conditioning.memory else None
-        state, output = self._advance(gates, state, memory)
-        return self.projection(self._features(output, embedded, conditioning.readout[rows])), state
+        """What `projection` turns into logits, and the next state, for each of N hypotheses.
 
-    def log_likelihood(self, conditioning: Conditioning, responses: Sequences) -> Tensor:
-        """Eq. 6: log p(y | context) for each row, [R]."""
-        previous = functional.pad(responses.ids[:, :-1], (1, 0), value=START)
-        rows = torch.arange(len(previous), device=previous.device)[:, None].expand_as(previous)
-        packed = responses.pack(torch.stack([previous, responses.ids, rows], dim=-1))
-        previous, targets, rows = packed.data.unbind(dim=-1)  # each [N]
-        embedded = self.embed(previous)
+        Each is under one of the `rows`, and adds a word to the state of its parent. Siblings share
+        the terms that depend on that state alone.
+        """
+        distinct, parents = parents.unique(return_inverse=True)
+        states, embedded, attended = states[distinct], self.embed(words), []
+        gates = self.gru.word_gates(embedded) + conditioning.gates[rows]
+        if self.attention and conditioning.memory:
+            memory = conditioning.memory[distinct.scatter(0, parents, rows)]
+            seen = self.attention(states, memory)
+            gates += self.attended_gates(seen)[parents]
+            attended.append(seen[parents])
+        states = cell(gates, self.gru.state_gates(states)[parents], states[parents])
+        inputs = self.word_readout(embedded) + conditioning.readout[rows]
+        return self._read_out([states, *attended], inputs), states
 
-        # Longest first, so the rows still running at a step are a prefix of those before it.
-        ordered = conditioning[rows[: len(conditioning)]]
-        state, memory, outputs = ordered.first_state, ordered.memory, []
-        gates = self.word_gates(embedded) + conditioning.gates.index_select(0, rows)
-        for step_gates in gates.split(packed.batch_sizes.tolist()):
-            if (running := len(step_gates)) < len(state):
-                state, memory = state[:running], memory[:running] if memory else None
-            state, output = self._advance(step_gates, state, memory)
-            outputs.append(output)
+    def log_likelihood(
+        self, conditioning: Conditioning, responses: Sequences, *, sampled: bool = False
+    ) -> Tensor:
+        """Eq. 6: log p(y | context) for each row, [R]. A response may have several rows in turn."""
+        copies = len(conditioning) // len(responses)
+        losses_of = softmax.sampled_word_losses if sampled else softmax.word_losses
+        features = self._features(conditioning, responses)
+        losses = losses_of(self.projection, features, responses.tokens.repeat_interleave(copies))
+        return -responses.padded(losses.view(-1, copies)).sum(dim=1).flatten()
 
-        readout = conditioning.readout.index_select(0, rows)
-        features = self._features(torch.cat(outputs), embedded, readout)
-        losses = self._token_losses(features, targets)
-        return losses.new_zeros(len(conditioning)).index_add(0, rows, -losses)
-
-    def _advance(
-        self, gates: Tensor, state: Tensor, memory: Memory | None
+    def loss(
+        self, conditioning: Conditioning, responses: Sequences, weights: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """The next state, and what the readout sees of this step."""
-        if self.attention is None:
-            state = self._cell(gates, state)
-            return state, state
-        attended = self.attention(state, memory)
-        state = self._cell(gates + self.attended_gates(attended), state)
-        return state, torch.cat([state, attended], dim=-1)
+        """-Σ weight x log p(y | context), to train on, and the same sum with no weights."""
+        features, rows = self._features(conditioning, responses), responses.packing.rows
+        weights = torch.ones_like(rows) if weights is None else weights[rows]
+        total, losses = softmax.weighted_loss(self.projection, features, responses.tokens, weights)
+        return total, losses.sum()
 
-    def _cell(self, input_gates: Tensor, state: Tensor) -> Tensor:
-        """A GRU cell, written out so that the terms of its input can be computed apart."""
-        input_reset, input_update, input_new = input_gates.chunk(3, dim=-1)
-        state_reset, state_update, state_new = self.state_gates(state).chunk(3, dim=-1)
-        reset = (input_reset + state_reset).sigmoid()
-        update = (input_update + state_update).sigmoid()
-        return torch.addcmul(input_new, reset, state_new).tanh().lerp(state, update)
+    def _features(self, conditioning: Conditioning, responses: Sequences) -> Tensor:
+        """The readout before each token of the responses, under each of its rows."""
+        steps, rows, places, _ = responses.packing
+        copies, longest_first = len(conditioning) // len(responses), rows[: len(responses)]
+        embedded = self.embed(functional.pad(responses.ids, (1, 0), value=START)[rows, places])
 
-    def _features(self, output: Tensor, embedded: Tensor, context: Tensor) -> Tensor:
-        features: Tensor = self.dropout(
-            maxout(self.readout(torch.cat([output, embedded], dim=-1)) + context)
-        )
+        def by_response(values: Tensor, index: Tensor) -> Tensor:
+            return values.unflatten(0, (-1, copies)).index_select(0, index)
+
+        def by_token(from_context: Tensor, from_word: Tensor) -> Tensor:
+            return (by_response(from_context, rows) + from_word[:, None]).flatten(0, 1)
+
+        gates = by_token(conditioning.gates, self.gru.word_gates(embedded))
+        start = by_response(conditioning.first_state, longest_first).flatten(0, 1)
+        if conditioning.memory:
+            outputs = self._unroll_attending(
+                gates, steps, start, conditioning.memory[longest_first]
+            )
+        else:
+            outputs = [self.gru.unroll(gates, [running * copies for running in steps], start)]
+        return self._read_out(outputs, by_token(conditioning.readout, self.word_readout(embedded)))
+
+    def _unroll_attending(
+        self, gates: Tensor, steps: list[int], start: Tensor, memory: Memory
+    ) -> list[Tensor]:
+        """The state after each token, and what was attended to before it."""
+        attended, attended_gates = [], at_every_step(self.attended_gates, steps)
+
+        def attend(state: Tensor) -> Tensor:
+            nonlocal memory
+            assert self.attention
+            if len(state) < len(memory.values):
+                memory = memory[: len(state)]
+            attended.append(self.attention(state, memory))
+            return attended_gates(attended[-1])
+
+        return [self.gru.unroll(gates, steps, start, attend), torch.cat(attended)]
+
+    def _read_out(self, outputs: list[Tensor], inputs: Tensor) -> Tensor:
+        joined = torch.cat(outputs, dim=-1) if len(outputs) > 1 else outputs[0]
+        features: Tensor = self.dropout(maxout(self.state_readout(joined) + inputs))
         return features
-
-    def _token_losses(self, features: Tensor, targets: Tensor) -> Tensor:
-        chunk = max(256, _LOGITS_AT_ONCE[features.device.type] // self.projection.out_features)
-        return torch.cat(
-            [
-                functional.cross_entropy(self.projection(part), part_targets, reduction="none")
-                for part, part_targets in zip(
-                    features.split(chunk), targets.split(chunk), strict=True
-                )
-            ]
-        )

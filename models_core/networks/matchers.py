@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from models_core.card import Dimensions
+from models_core.networks.gru import Gru
 from models_core.networks.sequences import Sequences
 from models_core.vocabulary import PAD
 
@@ -16,7 +17,7 @@ class Matcher(nn.Module):
 
     def against_others(self, posts: Sequences, responses: Sequences, negatives: int) -> Tensor:
         """Each post's score with its own response and then with those of others, [B, 1 + n]."""
-        rows = torch.arange(len(posts.ids), device=posts.ids.device)
+        rows = torch.arange(len(posts), device=posts.ids.device)
         others = (rows[:, None] + torch.arange(negatives + 1, device=rows.device)) % len(rows)
         scores: Tensor = self(
             posts[rows.repeat_interleave(negatives + 1)], responses[others.flatten()]
@@ -43,11 +44,11 @@ class Bilinear(Matcher):
     def __init__(self, dimensions: Dimensions, vocabulary: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocabulary, dimensions.embedding)
-        self.encoder = nn.GRU(dimensions.embedding, dimensions.embedding)
+        self.encoder = Gru(dimensions.embedding, dimensions.embedding)
         self.form = nn.Linear(dimensions.embedding, dimensions.embedding, bias=False)
 
     def forward(self, posts: Sequences, responses: Sequences) -> Tensor:
-        post, response = (each.read(self.embedding, self.encoder)[1] for each in (posts, responses))
+        post, response = (self.encoder.read(each, self.embedding)[1] for each in (posts, responses))
         return torch.sum(self.form(post) * response, dim=-1)
 
 
@@ -90,4 +91,4 @@ class MatchPyramid(Matcher):
     def _stretch(self, texts: Sequences) -> Tensor:
         """For each of `SIDE` places, the position of the word that fills it, [B, SIDE]."""
         places = torch.arange(self.SIDE) * texts.lengths.clamp(max=self.SIDE)[:, None] // self.SIDE
-        return places.to(texts.ids.device)
+        return places.to(texts.ids.device, non_blocking=True)

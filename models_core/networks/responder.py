@@ -5,17 +5,16 @@ from dataclasses import replace
 import msgspec
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_packed_sequence
 
 from models_core.card import Dimensions
 from models_core.catalogue import Architecture
+from models_core.device import in_batches, rows_at_once
 from models_core.networks.decoder import Conditioning, Decoder
 from models_core.networks.diverter import Diverter, StopHead
 from models_core.networks.filter import Filter
+from models_core.networks.gru import Gru
 from models_core.networks.sequences import Sequences
 from models_core.vocabulary import PAD
-
-_ROWS_SCORED_AT_ONCE = 400
 
 
 class Responder(nn.Module):
@@ -34,7 +33,7 @@ class Responder(nn.Module):
             dimensions = msgspec.structs.replace(dimensions, dropout=0)
         embedding, hidden = dimensions.embedding, dimensions.hidden
         context = hidden + (embedding if architecture.mechanisms else 0)
-        self.encoder = nn.GRU(embedding, hidden)
+        self.encoder = Gru(embedding, hidden)
         self.decoder = Decoder(
             dimensions,
             vocabulary=vocabulary,
@@ -42,7 +41,7 @@ class Responder(nn.Module):
             memory={None: 0, "encoder": hidden, "hybrid": 2 * hidden}[architecture.attention],
         )
         if architecture.attention == "hybrid":
-            self.local_encoder = nn.GRU(embedding, hidden)
+            self.local_encoder = Gru(embedding, hidden)
         if architecture.mechanisms:
             embeddings = architecture.mechanisms + (architecture.elastic and as_in_paper)
             self.diverter = Diverter(dimensions, embeddings=embeddings)
@@ -50,17 +49,17 @@ class Responder(nn.Module):
 
     def encode(self, posts: Sequences) -> Tensor:
         """The context c of each post, [B, H]. Posts and responses share their word embeddings."""
-        return posts.read(self.decoder.embed, self.encoder)[1]
+        return self.encoder.read(posts, self.decoder.embed)[1]
 
     def read(self, posts: Sequences) -> Conditioning:
         """The decoder's view of each post, in a network with no mechanisms."""
-        states, context = posts.read(self.decoder.embed, self.encoder)
+        states, context = self.encoder.read(posts, self.decoder.embed)
         conditioning = self.decoder.condition(context)
         if self.decoder.attention is None:
             return conditioning
         if self.architecture.attention == "hybrid":
-            states, _ = posts.read(self.decoder.embed, self.local_encoder)
-        values, _ = pad_packed_sequence(states, batch_first=True, total_length=posts.ids.shape[1])
+            states, _ = self.local_encoder.read(posts, self.decoder.embed)
+        values = posts.padded(states)
         if self.architecture.attention == "hybrid":
             values = torch.cat([values, context[:, None].expand_as(values)], dim=-1)
         return replace(
@@ -87,14 +86,22 @@ class Responder(nn.Module):
         return self.decoder.condition(torch.cat([context, embeddings], dim=-1))
 
     def score_mechanisms(
-        self, context: Tensor, responses: Sequences, selected: Tensor | None = None
+        self, context: Tensor, responses: Sequences, *, sampled: bool = False
     ) -> Tensor:
-        """log p(y|m,x), [B, M]; minus infinity where `selected` [B, M] is false."""
-        scores = context.new_full((len(context), self.architecture.mechanisms), -torch.inf)
-        if selected is None:
-            selected = torch.ones_like(scores, dtype=torch.bool)
-        for chunk in selected.nonzero().split(_ROWS_SCORED_AT_ONCE):
-            pairs, mechanisms = chunk.unbind(dim=-1)
-            conditioning = self.condition(context.index_select(0, pairs), mechanisms)
-            scores[pairs, mechanisms] = self.decoder.log_likelihood(conditioning, responses[pairs])
-        return scores
+        """log p(y|m,x), [B, M]. `sampled` gives an estimate, for a fraction of the work."""
+        every = torch.arange(self.architecture.mechanisms, device=context.device)
+        # Responses of like length go together, so that few steps are run for a few rows.
+        order = responses.lengths.argsort(stable=True)
+
+        def score(part: slice) -> Tensor:
+            pairs = responses[order[part]]
+            contexts = context[order[part].to(context.device, non_blocking=True)]
+            conditioning = self.condition(
+                contexts.repeat_interleave(len(every), dim=0), every.repeat(len(pairs))
+            )
+            return self.decoder.log_likelihood(conditioning, pairs, sampled=sampled)
+
+        width = len(every) * self.decoder.width * int(responses.lengths.float().mean())
+        scores = in_batches(score, len(responses), rows_at_once(width, context.device))
+        unsorted = order.argsort().to(context.device, non_blocking=True)
+        return torch.cat(list(scores)).view(len(responses), -1)[unsorted]

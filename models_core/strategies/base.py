@@ -12,7 +12,8 @@ from models_core.checkpoint import Checkpoint
 from models_core.networks.decoder import Conditioning
 from models_core.networks.responder import Responder
 from models_core.networks.sequences import Sequences
-from models_core.search import Hypothesis, beam_search
+from models_core.search.beam import BeamSearch
+from models_core.search.finished import Hypothesis
 
 LIST_LENGTH = 5
 
@@ -87,14 +88,13 @@ class Generating(Strategy):
     ) -> list[list[Hypothesis]]:
         # A beam narrower than the list could not fill it with distinct responses.
         beam = max(batch.beam, LIST_LENGTH, self.network.architecture.mechanisms)
-        return beam_search(
+        search = BeamSearch(
             self.network.decoder,
             self.checkpoint.vocabulary,
-            conditioning,
-            wanted=wanted,
-            beam=beam,
+            beam,
             first_word_bonus=first_word_bonus,
         )
+        return search(conditioning, wanted)
 
 
 def best_first(responses: Sequence[Response]) -> list[Response]:

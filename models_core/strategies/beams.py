@@ -3,9 +3,11 @@
 from typing import ClassVar
 
 import torch
+from torch import Tensor
 
+from models_core.device import in_batches, rows_at_once
 from models_core.networks.sequences import Sequences
-from models_core.search import Hypothesis
+from models_core.search.finished import Hypothesis
 from models_core.strategies.base import (
     LIST_LENGTH,
     Batch,
@@ -18,6 +20,7 @@ from models_core.strategies.base import (
 from models_core.vocabulary import START
 
 MMI_WEIGHT = 0.5  # λ
+_TYPICAL_WORDS = 15
 
 
 class BestOfBeam(Generating):
@@ -40,8 +43,8 @@ class AntiLanguageModel(Generating):
         model, device = self.checkpoint.generator(self.parts[1]), self.checkpoint.device
         nothing = model.read(Sequences.of_posts([[]], device))
         row, start = torch.tensor([[0], [START]], device=device)
-        logits, _ = model.decoder.step(nothing, row, start, nothing.first_state)
-        bonus = -MMI_WEIGHT * logits[0].log_softmax(dim=-1)
+        features, _ = model.decoder.step(nothing, row, start, nothing.first_state, row)
+        bonus = -MMI_WEIGHT * model.decoder.projection(features)[0].log_softmax(dim=-1)
         wanted = [LIST_LENGTH] * len(batch.texts)
         return _as_lists(self.search(batch, self.network.read(batch.posts), wanted, bonus))
 
@@ -53,21 +56,33 @@ class Bidirectional(BestOfBeam):
     likelihood = None
 
     def respond(self, batch: Batch) -> Lists:
-        reverse, device = self.checkpoint.generator(self.parts[1]), self.checkpoint.device
-        lists = []
-        for post, found in zip(
-            batch.ids, self.n_best(batch, max(batch.beam, LIST_LENGTH)), strict=True
-        ):
-            backward = reverse.log_likelihood(
-                Sequences.of_posts([each.ids for each in found], device),
-                Sequences.of_responses([post] * len(found), device),
+        lists = self.n_best(batch, max(batch.beam, LIST_LENGTH))
+        pairs = [
+            (each.ids, post) for post, found in zip(batch.ids, lists, strict=True) for each in found
+        ]
+        backward = iter(self._log_likelihoods(pairs))
+        return [
+            best_first(
+                [
+                    Response(each.text, (1 - MMI_WEIGHT) * each.score + MMI_WEIGHT * next(backward))
+                    for each in found
+                ]
             )
-            reranked = [
-                Response(each.text, (1 - MMI_WEIGHT) * each.score + MMI_WEIGHT * score)
-                for each, score in zip(found, backward.tolist(), strict=True)
-            ]
-            lists.append(best_first(reranked))
-        return lists
+            for found in lists
+        ]
+
+    def _log_likelihoods(self, pairs: list[tuple[list[int], list[int]]]) -> list[float]:
+        """log p(x|y) for each pair of a response and its post."""
+        reverse, device = self.checkpoint.generator(self.parts[1]), self.checkpoint.device
+
+        def score(part: slice) -> Tensor:
+            responses, posts = zip(*pairs[part], strict=True)
+            return reverse.log_likelihood(
+                Sequences.of_posts(responses, device), Sequences.of_responses(posts, device)
+            )
+
+        size = rows_at_once(reverse.decoder.width * _TYPICAL_WORDS, device)
+        return [each for part in in_batches(score, len(pairs), size) for each in part.tolist()]
 
 
 def _as_lists(found: list[list[Hypothesis]]) -> Lists:

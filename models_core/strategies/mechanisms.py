@@ -1,10 +1,10 @@
 """Lists from MARM and ERM, which search once for each responding mechanism."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import ClassVar
 
 from models_core.networks.sequences import Sequences
+from models_core.search.finished import Hypothesis
 from models_core.strategies.base import (
     LIST_LENGTH,
     Batch,
@@ -16,6 +16,8 @@ from models_core.strategies.base import (
 )
 
 RESPONDING_MECHANISMS = 2
+_FIRST_DEPTH = 1
+_DEEPER = 3
 
 
 class TopMechanisms(Generating):
@@ -79,16 +81,20 @@ class EveryMechanism(Generating):
         places = [place for count in counts for place in range(count)]
         mechanisms = order[posts, places]
         conditioning = self.network.condition(context[posts], mechanisms)
-        found = self.search(batch, conditioning, [place + 1 for place in places])
+        owners = list(zip(posts, mechanisms.tolist(), strict=True))
 
-        lists: Lists = [[] for _ in counts]
-        for post, mechanism, hypotheses in zip(posts, mechanisms.tolist(), found, strict=True):
-            given = {response.text for response in lists[post]}
-            fresh = (each for each in hypotheses if each.text not in given)
-            lists[post] += [
-                Response(new.text, new.score, mechanism + 1) for new in islice(fresh, 1)
-            ]
-        return lists
+        # A mechanism could need as many as its place, but most need one, which is far less work.
+        wanted = [min(place + 1, _FIRST_DEPTH) for place in places]
+        found = self.search(batch, conditioning, wanted)
+        while True:
+            lists, spent = _first_unsaid(owners, found, posts=len(counts))
+            # With fewer than it was asked for, a search has no more to give.
+            if not (again := [row for row in spent if len(found[row]) == wanted[row]]):
+                return lists
+            depths = [min(places[row] + 1, _DEEPER * wanted[row]) for row in again]
+            deeper = self.search(batch, conditioning[mechanisms.new_tensor(again)], depths)
+            for row, depth, hypotheses in zip(again, depths, deeper, strict=True):
+                wanted[row], found[row] = depth, hypotheses
 
 
 class SelectedMechanisms(EveryMechanism):
@@ -99,3 +105,17 @@ class SelectedMechanisms(EveryMechanism):
 
     def counts(self, batch: Batch) -> list[int]:
         return self.network.filter(self.network.encode(batch.posts)).rounded_size().tolist()
+
+
+def _first_unsaid(
+    owners: list[tuple[int, int]], found: list[list[Hypothesis]], *, posts: int
+) -> tuple[Lists, list[int]]:
+    """Each search's best text that is new to its post, and the searches that have none."""
+    lists: list[dict[str, Response]] = [{} for _ in range(posts)]
+    spent = []
+    for row, ((post, mechanism), hypotheses) in enumerate(zip(owners, found, strict=True)):
+        if new := next((each for each in hypotheses if each.text not in lists[post]), None):
+            lists[post][new.text] = Response(new.text, new.score, mechanism + 1)
+        else:
+            spent.append(row)
+    return [list(each.values()) for each in lists], spent

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import torch
 from torch import nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 _SHARE_OF_STEPS = 0.05  # The average reaches back over about this share of the steps so far.
 
@@ -19,8 +20,8 @@ class AverageWeights:
 
     @torch.no_grad()
     def update(self, step: int) -> None:
-        for name, parameter in self._parameters.items():
-            self.tensors[name].lerp_(parameter, 1 / (1 + _SHARE_OF_STEPS * step))
+        blend = get_ema_multi_avg_fn(1 - 1 / (1 + _SHARE_OF_STEPS * step))
+        blend(list(self.tensors.values()), list(self._parameters.values()), step)
 
     @contextmanager
     def in_place(self) -> Iterator[None]:

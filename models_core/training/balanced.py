@@ -6,7 +6,8 @@ afterwards a pair goes to the one that explains it best. That choice is among al
 among ERM's selected ones, it teaches them every style, and the filter then selects ever fewer.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -14,7 +15,7 @@ from torch import Tensor
 from models_core.card import Validation
 from models_core.networks.filter import Filter
 from models_core.training.batches import Batch
-from models_core.training.lesson import Loss
+from models_core.training.lesson import Loss, Objective
 from models_core.training.likelihood import Likelihood
 from models_core.training.validation import validate
 
@@ -30,26 +31,30 @@ _SINKHORN_SHARPNESS = 5.0
 class Balanced(Likelihood):
     warm_up_share = 1 / 3
 
-    def losses(self, batch: Batch, *, step: int, warm_up_steps: int) -> Iterator[Loss]:
+    def objectives(self, *, step: int, warm_up_steps: int) -> list[Objective]:
+        filters = step >= warm_up_steps // 2 and step % FILTER_EVERY == 0
+        return [partial(self._loss, warming_up=step < warm_up_steps, trains_filter=filters)]
+
+    def _loss(self, batch: Batch, *, warming_up: bool, trains_filter: bool) -> Loss:
         network = self.network
         # With dropout on, noise would decide which mechanism explains a pair best.
-        with torch.no_grad():
+        with torch.no_grad(), self.mixed_precision():
             context = network.eval().encode(batch.posts)
-            scores = network.score_mechanisms(context, batch.responses)
-            if step < warm_up_steps:
-                mechanisms = balanced_assignment(scores)
-            else:
-                mechanisms = (scores + PRIOR_WEIGHT * network.log_prior(context)).argmax(dim=-1)
+            scores = network.score_mechanisms(context, batch.responses, sampled=True)
+        if warming_up:
+            mechanisms = balanced_assignment(scores)
+        else:
+            mechanisms = (scores + PRIOR_WEIGHT * network.log_prior(context)).argmax(dim=-1)
 
         reward: Tensor | float = 0
-        if network.architecture.elastic and step >= warm_up_steps // 2 and step % FILTER_EVERY == 0:
+        if network.architecture.elastic and trains_filter:
             reward = expected_reward(network.filter(context), scores).mean()
 
-        context = network.train().encode(batch.posts)
-        log_prior = network.log_prior(context).gather(-1, mechanisms[:, None]).squeeze(-1)
-        conditioning = network.condition(context, mechanisms)
-        nats = -(log_prior + network.decoder.log_likelihood(conditioning, batch.responses)).sum()
-        yield Loss(nats / batch.tokens - reward, nats.item(), batch.tokens)
+        with self.mixed_precision():
+            context = network.train().encode(batch.posts)
+            nats, _ = network.decoder.loss(network.condition(context, mechanisms), batch.responses)
+        nats = nats - network.log_prior(context).gather(-1, mechanisms[:, None]).sum()
+        return Loss(nats - reward * batch.tokens, nats)
 
     def validate(self, batches: Iterable[Batch]) -> Validation:
         return validate(self.network, batches, charge=MECHANISM_CHARGE)

@@ -29,6 +29,12 @@ class Batch:
     def tokens(self) -> int:
         return int(self.responses.lengths.sum())
 
+    def parts(self, count: int) -> list["Batch"]:
+        if count == 1:
+            return [self]
+        chunks = torch.arange(len(self.posts)).chunk(count)
+        return [Batch(self.posts[rows], self.responses[rows]) for rows in chunks]
+
 
 def segment_pairs(pairs: Iterable[Pair]) -> list[tuple[Words, Words]]:
     # In a corpus of adjacent turns, most texts occur twice. Interning keeps one copy of a word.

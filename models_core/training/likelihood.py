@@ -1,18 +1,19 @@
 """Training a generator that has no mechanisms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
 
 from models_core.card import Validation
 from models_core.catalogue import Size
+from models_core.device import computes_in_bfloat16
 from models_core.networks.matchers import Matcher, MeanCosine
 from models_core.networks.responder import Responder
 from models_core.networks.sequences import Sequences
-from models_core.search import beam_search
+from models_core.search.beam import BeamSearch
 from models_core.training.batches import Batch, IdPair
-from models_core.training.lesson import Lesson, Loss
+from models_core.training.lesson import Lesson, Loss, Objective
 from models_core.training.validation import validate
 from models_core.vocabulary import Vocabulary
 
@@ -28,14 +29,8 @@ class Constraint:
 
     @torch.no_grad()
     def __call__(self, network: Responder, posts: Sequences) -> Tensor:
-        greedy = beam_search(
-            network.decoder,
-            self.vocabulary,
-            network.eval().read(posts),
-            wanted=[1] * len(posts.ids),
-            beam=1,
-            max_words=_MAX_GENERATED_WORDS,
-        )
+        search = BeamSearch(network.decoder, self.vocabulary, 1, _MAX_GENERATED_WORDS)
+        greedy = search(network.eval().read(posts), [1] * len(posts))
         # A network that has diverged finds nothing. Its gradient will say so.
         replies = [found[0].ids if found else [] for found in greedy]
         return self.weights(posts, Sequences.of_responses(replies, posts.ids.device))
@@ -59,6 +54,12 @@ class Likelihood(Lesson):
         super().__init__(network, size)
         self.constraint = constraint
 
+    def mixed_precision(self) -> torch.autocast:
+        """For the encoder and the decoder. The diverter and the filter need every digit."""
+        device = self.network.decoder.embedding.weight.device
+        enabled = self.size.mixed_precision and computes_in_bfloat16(device)
+        return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
     def arrange(self, pair: IdPair) -> IdPair:
         post, response = pair
         arrangements: dict[str, IdPair] = {
@@ -68,10 +69,17 @@ class Likelihood(Lesson):
         }
         return arrangements[self.network.architecture.learns]
 
-    def losses(self, batch: Batch, *, step: int, warm_up_steps: int) -> Iterator[Loss]:
-        weights = self.constraint(self.network, batch.posts) if self.constraint else 1
-        nats = -self.network.train().log_likelihood(batch.posts, batch.responses)
-        yield Loss((weights * nats).sum() / batch.tokens, nats.sum().item(), batch.tokens)
+    def objectives(self, *, step: int, warm_up_steps: int) -> list[Objective]:
+        return [self.likelihood]
+
+    def units(self, batch: Batch) -> int:
+        return batch.tokens
+
+    def likelihood(self, batch: Batch) -> Loss:
+        weights = self.constraint(self.network, batch.posts) if self.constraint else None
+        with self.mixed_precision():
+            conditioning = self.network.train().read(batch.posts)
+            return Loss(*self.network.decoder.loss(conditioning, batch.responses, weights))
 
     def validate(self, batches: Iterable[Batch]) -> Validation:
         return validate(self.network, batches)

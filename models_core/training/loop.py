@@ -81,18 +81,12 @@ class Loop:
         torch.manual_seed(
             random.Random(f"{self.course.settings.seed}:{position.step}").getrandbits(32)
         )
-        for loss in lesson.losses(batch, step=position.step, warm_up_steps=position.warm_up_steps):
-            lesson.optimizer.zero_grad()
-            loss.objective.backward()
-            parameters = lesson.network.parameters()
-            if not torch.nn.utils.clip_grad_norm_(parameters, lesson.max_gradient_norm).isfinite():
-                raise self._diverged()
-            lesson.optimizer.step()
-            for tally in (position.this_epoch, position.since_last_point):
-                tally.nats += loss.nats
-                tally.units += loss.units
-        if lesson.average:
-            lesson.average.update(position.step)
+        nats = lesson.learn(batch, step=position.step, warm_up_steps=position.warm_up_steps)
+        if not math.isfinite(nats):
+            raise self._diverged()
+        for tally in (position.this_epoch, position.since_last_point):
+            tally.nats += nats
+            tally.units += lesson.units(batch)
         position.step += 1
         if position.step % math.ceil(self.steps / _POINTS_ON_CURVE) == 0:
             recent, position.since_last_point = position.since_last_point, resume.Tally()

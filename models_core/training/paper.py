@@ -1,7 +1,5 @@
 """The ERM paper's training, to the letter, for any generator."""
 
-from collections.abc import Iterator
-
 import torch
 from torch import Tensor
 
@@ -9,7 +7,7 @@ from models_core.catalogue import Size
 from models_core.networks.filter import Filter
 from models_core.networks.responder import Responder
 from models_core.training.batches import Batch
-from models_core.training.lesson import Loss
+from models_core.training.lesson import Loss, Objective
 from models_core.training.likelihood import Constraint, Likelihood
 
 INITIAL_RANGE = 0.01
@@ -20,43 +18,58 @@ SAMPLED_SETS = 5  # The paper does not say. With one, r - b is always 0.
 
 class Paper(Likelihood):
     max_gradient_norm = torch.inf
+    averages_weights = False
 
     def __init__(
         self, network: Responder, size: Size, constraint: Constraint | None = None
     ) -> None:
         super().__init__(network, size, constraint)
+        self.patience = PATIENCE
         for parameter in network.parameters():
             torch.nn.init.uniform_(parameter, -INITIAL_RANGE, INITIAL_RANGE)
-        self.patience, self.average = PATIENCE, None
-        self.optimizer = torch.optim.Adadelta(network.parameters(), rho=0.95, eps=1e-6)
 
-    def losses(self, batch: Batch, *, step: int, warm_up_steps: int) -> Iterator[Loss]:
-        network = self.network
-        # The paper sums over the batch, and Adadelta's first steps depend on the scale.
-        if not network.architecture.mechanisms:
-            for loss in super().losses(batch, step=step, warm_up_steps=warm_up_steps):
-                yield loss._replace(objective=loss.objective * batch.tokens)
-            return
-        nats = -self._mixture(batch).sum()
-        yield Loss(nats, nats.item(), batch.tokens)
+    def new_optimizer(self) -> torch.optim.Optimizer:
+        return torch.optim.Adadelta(self.network.parameters(), rho=0.95, eps=1e-6)
 
-        if network.architecture.elastic and (step + 1) % REINFORCE_EVERY == 0:
-            context = network.encode(batch.posts)
-            with torch.no_grad():
-                scores = network.score_mechanisms(context, batch.responses)
-            yield Loss(-reinforce(network.filter(context), scores).sum())
+    def objectives(self, *, step: int, warm_up_steps: int) -> list[Objective]:
+        architecture = self.network.architecture
+        if architecture.elastic and (step + 1) % REINFORCE_EVERY == 0:
+            return [self._mixture, self._reinforce]
+        return [self._mixture if architecture.mechanisms else self.likelihood]
 
-    def _mixture(self, batch: Batch) -> Tensor:
+    def divisor(self, batch: Batch) -> int:
+        """The paper sums over the batch, and Adadelta's first steps depend on the scale."""
+        return 1
+
+    def _mixture(self, batch: Batch) -> Loss:
         """Eq. 1, or for ERM, Eq. 2 over a sampled set."""
         network = self.network.train()
         context = network.encode(batch.posts)
-        log_prior, selected = network.log_prior(context), None
+        log_prior = network.log_prior(context)
         if network.architecture.elastic:
             policy = network.filter(context)
             selected = policy.selected(policy.sampled_sizes())
             log_prior = log_prior.masked_fill(~selected, -torch.inf).log_softmax(dim=-1)
-        joint = log_prior + network.score_mechanisms(context, batch.responses, selected)
-        return joint.logsumexp(dim=-1)
+        pairs, mechanisms = (log_prior != -torch.inf).nonzero(as_tuple=True)
+        responses = batch.responses[pairs]
+
+        # A mixture's gradient is that of its parts, each weighted by its posterior. With the
+        # weights found first, no mechanism's logits need be kept.
+        with self.mixed_precision():
+            conditioning = network.condition(context.index_select(0, pairs), mechanisms)
+            with torch.no_grad():
+                scores = network.decoder.log_likelihood(conditioning, responses)
+            joint = log_prior.index_put((pairs, mechanisms), scores, accumulate=True)
+            posterior = joint.detach().softmax(dim=-1)[pairs, mechanisms]
+            weighted, _ = network.decoder.loss(conditioning, responses, posterior)
+        nats = -joint.logsumexp(dim=-1).sum()  # Its gradient reaches the prior alone.
+        return Loss(nats + weighted, nats)
+
+    def _reinforce(self, batch: Batch) -> Loss:
+        context = self.network.encode(batch.posts)
+        with torch.no_grad(), self.mixed_precision():
+            scores = self.network.score_mechanisms(context, batch.responses)
+        return Loss(-reinforce(self.network.filter(context), scores).sum())
 
 
 def reinforce(policy: Filter, log_likelihood: Tensor) -> Tensor:

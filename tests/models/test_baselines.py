@@ -79,10 +79,9 @@ def test_attention_ignores_padding_and_search_scores_as_training_does(network_of
         read, total = network.read(posts_of(post)), 0
         state, targets = read.first_state, Sequences.of_responses([response], "cpu").ids[0]
         for previous, word in zip([START, *response], targets, strict=True):
-            logits, state = network.decoder.step(
-                read, torch.tensor([0]), torch.tensor([previous]), state
-            )
-            total += logits[0].log_softmax(dim=0)[word]
+            row = torch.tensor([0])
+            features, state = network.decoder.step(read, row, torch.tensor([previous]), state, row)
+            total += network.decoder.projection(features)[0].log_softmax(dim=0)[word]
         assert total.item() == pytest.approx(expected.item())
 
 
@@ -90,17 +89,17 @@ def test_nrm_attends_to_local_states_that_each_carry_the_global_one(network_of):
     network, posts = network_of(attention="hybrid"), posts_of([4, 5, 6])
     local, joined = network.read(posts).memory.values[0].chunk(2, dim=-1)
     assert torch.equal(joined, network.encode(posts).expand(4, -1))
-    assert torch.allclose(local, network.local_encoder(network.decoder.embed(posts.ids[0]))[0])
+    assert torch.allclose(local, network.local_encoder.read(posts, network.decoder.embed)[0])
 
 
 @pytest.mark.parametrize(("part", "depends"), [("seq2seq", False), ("encdec", True)])
 def test_only_encdec_sees_the_post_once_its_state_has_lost_it(every_system, part, depends):
     network = Checkpoint.load(every_system, "cpu").generator(part)
     same_word, same_state = torch.tensor([5, 5]), torch.zeros(2, 48)
-    logits, states = network.decoder.step(
-        network.read(posts_of([4], [9])), torch.arange(2), same_word, same_state
+    outputs = network.decoder.step(
+        network.read(posts_of([4], [9])), torch.arange(2), same_word, same_state, torch.arange(2)
     )
-    assert [not torch.allclose(*each, atol=1e-5) for each in (logits, states)] == [depends] * 2
+    assert [not torch.allclose(*each, atol=1e-5) for each in outputs] == [depends] * 2
 
 
 @pytest.mark.parametrize("system", ["mmi-antilm", "mmi-bidi"])
@@ -167,11 +166,9 @@ def test_the_weight_of_the_models_own_reply_scales_its_loss_and_carries_no_gradi
         Batch.of([([4, 5], [6]), ([8], [5, 7])], "cpu"),
     )
     weights = constraint(network, batch.posts)
-    loss = next(
-        Likelihood(network, SIZES["tiny"], constraint).losses(batch, step=0, warm_up_steps=0)
-    )
+    loss = Likelihood(network, SIZES["tiny"], constraint).likelihood(batch)
     nats = -network.log_likelihood(batch.posts, batch.responses)
-    assert loss.objective.item() == pytest.approx((weights @ nats).item() / 5)
+    assert loss.objective.item() == pytest.approx((weights @ nats).item())
     assert weights.tolist() != pytest.approx([1, 1])
     loss.objective.backward()
     assert vectors.grad is None

@@ -113,13 +113,19 @@ def test_sampled_sets_are_prefixes_drawn_as_algorithm_one_draws_them():
     assert selected.tolist() == pytest.approx(expected, abs=0.015)
 
 
+def torch_cell(gru):
+    cell = torch.nn.GRUCell(1, 8)
+    cell.weight_hh, cell.bias_hh = gru.state_gates.weight, gru.state_gates.bias
+    cell.weight_ih, cell.bias_ih = gru.word_gates.weight, gru.word_gates.bias
+    return cell
+
+
 def likelihood_by_hand(network, post, response, mechanism=None):
     """Eq. 6, a token at a time, with torch's own GRU cell on the concatenated input."""
     decoder = network.decoder
-    context = network.encoder(decoder.embedding(torch.tensor([*post, END])))[1][0]
-    cell = torch.nn.GRUCell(1, 8).double()
-    cell.weight_hh, cell.bias_hh = decoder.state_gates.weight, decoder.state_gates.bias
-    cell.weight_ih, cell.bias_ih = decoder.word_gates.weight, decoder.word_gates.bias
+    encoder, cell, context = torch_cell(network.encoder), torch_cell(decoder.gru), None
+    for word in [*post, END]:
+        context = encoder(decoder.embedding.weight[word], context)
     state, fed, to_readout = context, torch.zeros(0), 0
     if mechanism is not None:
         fed = torch.cat([context, network.diverter.embeddings[mechanism]])
@@ -131,7 +137,7 @@ def likelihood_by_hand(network, post, response, mechanism=None):
     for previous, word in zip([START, *response], [*response, END], strict=True):
         embedded = decoder.embedding.weight[previous]
         state = cell(torch.cat([embedded, fed]), state)
-        pieces = decoder.readout(torch.cat([state, embedded])) + to_readout
+        pieces = decoder.state_readout(state) + decoder.word_readout(embedded) + to_readout
         total += decoder.projection(pieces.view(2, -1).amax(dim=0)).log_softmax(dim=0)[word].item()
     return total
 

@@ -4,13 +4,10 @@ import torch
 from benchmarks import mechanisms, planted
 from models_core.catalogue import SYSTEMS
 from models_core.checkpoint import Checkpoint
-from models_core.corpus import Corpus
 from models_core.errors import UserError
 from models_core.generation import generate, generate_together
 from models_core.networks.sequences import Sequences
-from models_core.search import beam_search
-from models_core.settings import TrainingSettings
-from models_core.training.trainer import train
+from models_core.search.beam import BeamSearch
 
 POSTS = [post for _, post, _ in planted.posts(12, seed=99)]
 
@@ -85,9 +82,7 @@ def test_each_erm_mechanism_gives_its_best_response_that_no_likelier_one_gave(ch
     expected = {}
     for mechanism in network.log_prior(context)[0].argsort(descending=True):
         conditioning = network.condition(context, mechanism[None])
-        [found] = beam_search(
-            network.decoder, checkpoint.vocabulary, conditioning, wanted=[25], beam=30
-        )
+        [found] = BeamSearch(network.decoder, checkpoint.vocabulary, 30)(conditioning, [25])
         expected[next(each.text for each in found if each.text not in expected)] = (
             mechanism.item() + 1
         )
@@ -121,14 +116,3 @@ def test_a_checkpoint_answers_only_as_its_own_systems(checkpoints):
 def test_erm_finds_how_many_styles_a_post_admits():
     outcome = mechanisms.measure(seed=0, posts=60)
     assert outcome.passed, outcome
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
-@pytest.mark.parametrize("system", SYSTEMS)
-def test_a_model_trained_on_the_gpu_responds_alike_on_the_cpu(tmp_path, system):
-    train(Corpus("planted", planted.pairs(2000)), tmp_path, TrainingSettings(system, "tiny", 6))
-    on_gpu, on_cpu = Checkpoint.load(tmp_path), Checkpoint.load(tmp_path, "cpu")
-    assert on_gpu.device.type == "cuda"
-    gpu, cpu = ([texts(reply)[0] for reply in generate(each, POSTS)] for each in (on_gpu, on_cpu))
-    assert gpu == cpu

@@ -11,7 +11,8 @@ from tests.models.test_equations import CPU, PAIRS, M, likelihood_by_hand
 
 def balanced_loss(network, step):
     lesson = balanced.Balanced(network, SIZES["tiny"])
-    return next(lesson.losses(Batch.of(PAIRS, CPU), step=step, warm_up_steps=100))
+    [objective] = lesson.objectives(step=step, warm_up_steps=100)
+    return objective(Batch.of(PAIRS, CPU))
 
 
 def test_the_warm_up_shares_pairs_out_even_if_one_mechanism_is_best_at_all():
@@ -55,7 +56,7 @@ def test_after_the_warm_up_a_pair_teaches_its_best_mechanism_whatever_the_filter
     for pair, prior in zip(PAIRS, priors, strict=True):
         options = [(likelihood_by_hand(network, *pair, m), prior[m]) for m in range(M)]
         nats -= sum(max(options, key=lambda option: option[0] + option[1] / 4))
-    assert balanced_loss(network, 101).nats == pytest.approx(nats)
+    assert balanced_loss(network, 101).nats.item() == pytest.approx(nats)
 
 
 def test_reinforce_points_the_way_of_the_exact_gradient():
@@ -73,21 +74,28 @@ def test_reinforce_points_the_way_of_the_exact_gradient():
 
 def test_the_papers_recipe_is_the_papers(network_of):
     network = network_of(feeds_context=True, mechanisms=M, elastic=True, as_in_paper=True)
-    lesson, batch = paper.Paper(network, SIZES["small"]), Batch.of(PAIRS, CPU)
+    lesson = paper.Paper(network, SIZES["small"])
     assert (type(lesson.optimizer), lesson.patience) == (torch.optim.Adadelta, 7)
     assert 0.009 < max(each.abs().max() for each in network.parameters()) <= 0.01
     assert (len(network.diverter.embeddings), network.stop_head) == (M + 1, None)
-    updates = [len(list(lesson.losses(batch, step=step, warm_up_steps=0))) for step in range(40)]
+    updates = [len(lesson.objectives(step=step, warm_up_steps=0)) for step in range(40)]
     assert updates == ([1] * 19 + [2]) * 2
 
 
-def test_the_papers_marm_loss_is_equation_one(network_of):
+def test_the_papers_marm_loss_and_its_gradient_are_those_of_equation_one(network_of):
     network, batch = (
         network_of(feeds_context=True, mechanisms=M, as_in_paper=True),
         Batch.of(PAIRS, CPU),
     )
-    lesson = paper.Paper(network, SIZES["small"])
+    lesson = paper.Paper(network, SIZES["tiny"])
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter)
-    [loss] = lesson.losses(batch, step=0, warm_up_steps=0)
-    assert loss.objective.item() == pytest.approx(validate(network, [batch]).loss * batch.tokens)
+    [objective] = lesson.objectives(step=0, warm_up_steps=0)
+    loss, context = objective(batch), network.encode(batch.posts)
+    assert loss.nats.item() == pytest.approx(validate(network, [batch]).loss * batch.tokens)
+    joint = network.log_prior(context) + network.score_mechanisms(context, batch.responses)
+    ours, plain = (
+        torch.autograd.grad(each, list(network.parameters()))
+        for each in (loss.objective, -joint.logsumexp(dim=-1).sum())
+    )
+    torch.testing.assert_close(ours, plain)

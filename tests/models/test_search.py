@@ -3,8 +3,11 @@ from itertools import product
 import pytest
 import torch
 
+from benchmarks.reference import plain_search
+from models_core import device
+from models_core.networks.decoder import Conditioning
 from models_core.networks.sequences import Sequences
-from models_core.search import beam_search
+from models_core.search.beam import BeamSearch
 from models_core.vocabulary import END, RESERVED, START, UNKNOWN, Vocabulary
 
 CPU = torch.device("cpu")
@@ -28,23 +31,6 @@ def exhaustive(network, vocabulary, row, max_words):
     return list(best.items())
 
 
-def plain_beam_search(network, vocabulary, row, beam, max_words):
-    """One hypothesis at a time, with no pruning and no early end."""
-    conditioning = conditioned(network)
-    live, finished = [(0.0, [], conditioning.first_state[row][None])], []
-    for length in range(max_words + 1):
-        longer, endings = [], []
-        for score, ids, state in live:
-            last = torch.tensor([[START, *ids][-1]])
-            logits, state = network.decoder.step(conditioning, torch.tensor([row]), last, state)
-            log_p = logits[0].log_softmax(dim=0).tolist()
-            longer += [(score + log_p[w], [*ids, w], state) for w in range(RESERVED, len(log_p))]
-            endings += [(score + log_p[END], vocabulary.text(ids))] if ids else []
-        live = sorted(longer, key=lambda each: -each[0])[:beam]
-        finished += [each for each in endings if each[0] >= live[-1][0] or length == max_words]
-    return [text for _, text in sorted(finished, reverse=True)]
-
-
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize(
     "words", [["a", "b", "c"], ["你", "好", "你好"]], ids=["spaced", "ambiguous"]
@@ -52,37 +38,93 @@ def plain_beam_search(network, vocabulary, row, beam, max_words):
 def test_a_wide_beam_finds_what_enumeration_finds(network_of, seed, words):
     vocabulary, wanted = Vocabulary(words), [1, 7, 30]
     network = network_of(vocabulary=7, seed=seed, feeds_context=True, mechanisms=2)
-    found = beam_search(
-        network.decoder, vocabulary, conditioned(network), wanted=wanted, beam=400, max_words=4
-    )
+    found = BeamSearch(network.decoder, vocabulary, 400, max_words=4)(conditioned(network), wanted)
     for row, hypotheses in enumerate(found):
         texts, scores = zip(*exhaustive(network, vocabulary, row, 4)[: wanted[row]], strict=True)
         assert [each.text for each in hypotheses] == list(texts)
         assert [each.score for each in hypotheses] == pytest.approx(scores)
 
 
-@pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("beam", [3, 12])
-def test_batching_and_pruning_change_no_result(network_of, seed, beam):
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("beam", [3, 12, 48])
+@pytest.mark.parametrize("numbers", [2**22, 2_000], ids=["together", "in small batches"])
+def test_batching_pruning_and_scouting_change_no_result(
+    network_of, monkeypatch, seed, beam, numbers
+):
+    monkeypatch.setattr(device, "_CPU_NUMBERS", numbers)
     vocabulary = Vocabulary([f"w{number}" for number in range(150)])
     network = network_of(vocabulary=154, seed=seed, feeds_context=True, mechanisms=2)
     with torch.no_grad():
+        network.decoder.projection.weight *= 1 + seed % 3  # Sharper, so that some scouts suffice.
         network.decoder.projection.bias[END] += 4
-    found = beam_search(
-        network.decoder, vocabulary, conditioned(network), wanted=[3] * 3, beam=beam, max_words=6
-    )
+    rows, decoder = conditioned(network), network.decoder
+    found = BeamSearch(decoder, vocabulary, beam, max_words=6)(rows, [1, 3, 3])
+    for row, (hypotheses, wanted) in enumerate(zip(found, [1, 3, 3], strict=True)):
+        plain = plain_search(decoder, vocabulary, rows[row : row + 1], beam=beam, max_words=6)
+        assert [each.text for each in hypotheses] == plain[:wanted]
+
+
+@pytest.mark.parametrize("attention", ["encoder", "hybrid"])
+def test_siblings_share_their_parents_attention(network_of, attention):
+    vocabulary = Vocabulary([f"w{number}" for number in range(40)])
+    network = network_of(vocabulary=44, attention=attention)
+    rows = network.read(POSTS)
+    found = BeamSearch(network.decoder, vocabulary, 10, max_words=5)(rows, [4] * 3)
     for row, hypotheses in enumerate(found):
-        assert [each.text for each in hypotheses] == plain_beam_search(
-            network, vocabulary, row, beam, 6
-        )[:3]
+        said = Sequences.of_responses([each.ids for each in hypotheses], CPU)
+        scores = network.log_likelihood(POSTS[torch.full([4], row)], said)
+        assert [each.score for each in hypotheses] == pytest.approx(scores.tolist())
+
+
+class Chain:
+    """A decoder whose next word depends on the last alone, by a table of probabilities."""
+
+    width = 1
+
+    def __init__(self, table):
+        self.log_p, self.rows_seen = table.log(), 0
+
+    def step(self, conditioning, rows, words, states, parents):
+        self.rows_seen += len(words)
+        return words, states[parents]
+
+    def projection(self, words):
+        return self.log_p[words]
+
+
+def search_of(chain, beam):
+    vocabulary = Vocabulary([f"w{index}" for index in range(RESERVED, len(chain.log_p))])
+    one = Conditioning(*torch.zeros(3, 1, 1))
+    [[best]] = BeamSearch(chain, vocabulary, beam, max_words=3)(one, [1])
+    return best.text, plain_search(chain, vocabulary, one, beam=beam, max_words=3)[0]
+
+
+def test_a_scout_that_missed_nothing_spares_the_wide_search():
+    table = torch.full((204, 204), 1e-3)
+    table[START, 4] = table[4, END] = 1
+    chain = Chain(table)
+    vocabulary = Vocabulary([f"w{index}" for index in range(RESERVED, 204)])
+    [[best]] = BeamSearch(chain, vocabulary, 200)(Conditioning(*torch.zeros(3, 1, 1)), [1])
+    assert (best.text, chain.rows_seen) == ("w4", 1 + 6)
+
+
+def test_the_wide_beam_decides_even_where_the_scout_found_better():
+    # Six first words lead on thinly. The next forty do better at the second step, and crowd the
+    # others out of the wide beam, but then never end well.
+    table = torch.full((300, 300), 1e-9)
+    table[START, 4:50] = torch.linspace(1, 0.5, 46)
+    table[4:10, 100:200], table[100:200, END] = torch.linspace(1, 0.9, 100), 1
+    table[10:50, 60], table[10:50, 61], table[60:62, 200:300] = 1, 0.9, torch.linspace(1, 0.9, 100)
+    table[200:300, END], table[200:300, 62] = 1e-3, 1
+    narrow, _ = search_of(Chain(table), beam=6)
+    wide, plain = search_of(Chain(table), beam=36)
+    assert (narrow, wide, plain) == ("w4 w100", "w10 w60 w200", "w10 w60 w200")
 
 
 def test_no_response_is_empty_or_holds_the_unknown_word_however_likely(network_of):
     network = network_of(vocabulary=7, feeds_context=True, mechanisms=2)
     with torch.no_grad():
         network.decoder.projection.bias[[UNKNOWN, END]] += 30
-    found = beam_search(
-        network.decoder, Vocabulary(list("abc")), conditioned(network), wanted=[5] * 3, beam=9
-    )
+    found = BeamSearch(network.decoder, Vocabulary(list("abc")), 9)(conditioned(network), [5] * 3)
     assert [len(hypotheses) for hypotheses in found] == [5, 5, 5]
     assert all(each.ids and min(each.ids) >= RESERVED for row in found for each in row)

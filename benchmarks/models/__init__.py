@@ -1,0 +1,1 @@
+"""Decoding and training beside OpenNMT-py. Run as `python -m benchmarks.models`."""

@@ -1,0 +1,142 @@
+"""Beam search that skips whatever cannot change its result.
+
+A hypothesis's score only falls as words are added. So once a list is full, all that scores below
+its last response can be dropped, and the sooner that bar is known, the less there is to do.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from models_core.device import in_batches, rows_at_once
+from models_core.networks.decoder import Conditioning, Decoder
+from models_core.networks.sequences import MAX_RESPONSE_WORDS
+from models_core.search.extensions import Extensions, best_extensions
+from models_core.search.finished import Finished, Hypothesis
+from models_core.vocabulary import END, RESERVED, START, Vocabulary
+
+_SCOUT_SPARE = 5  # A scout's beam is this much wider than the longest list.
+_SCOUT_PAYS_FROM = 6  # ... and the real beam must be so many times wider again.
+_ROUNDING = 1e-3  # One response can score this differently in two batches.
+
+
+@dataclass(frozen=True)
+class BeamSearch:
+    """No response is empty or holds the unknown word."""
+
+    decoder: Decoder
+    vocabulary: Vocabulary
+    beam: int
+    max_words: int = MAX_RESPONSE_WORDS
+    first_word_bonus: Tensor | None = None
+    """[V], added to the score of a response for its first word."""
+
+    @torch.inference_mode()
+    def __call__(self, conditioning: Conditioning, wanted: Sequence[int]) -> list[list[Hypothesis]]:
+        """For each row of `conditioning`, its `wanted` best distinct responses, best first."""
+        found: dict[int, list[Hypothesis]] = {}
+        unbounded = dict.fromkeys(range(len(wanted)), -math.inf)
+        scout, floors = max(wanted, default=0) + _SCOUT_SPARE, {}
+        if self.beam >= _SCOUT_PAYS_FROM * scout:
+            for row, lists, at in self._run(conditioning, wanted, unbounded, scout):
+                if lists.missed[at] < lists.bars[at]:  # A wider beam would add only worse ones.
+                    found[row] = lists.lists[at]
+                elif lists.is_full(at):
+                    floors[row] = lists.bars[at] - _ROUNDING
+        # The scout's bar is a guess: a wider beam can crowd out what a narrow one found. If the
+        # list fills above the guess, the guess cost it nothing. If not, it is searched without.
+        for row, lists, at in self._run(conditioning, wanted, floors, self.beam):
+            if lists.is_full(at):
+                found[row] = lists.lists[at]
+        rest = {row: floor for row, floor in unbounded.items() if row not in found}
+        for row, lists, at in self._run(conditioning, wanted, rest, self.beam):
+            found[row] = lists.lists[at]
+        return [found[row] for row in unbounded]
+
+    def _run(
+        self, conditioning: Conditioning, wanted: Sequence[int], floors: dict[int, float], beam: int
+    ) -> Iterator[tuple[int, Finished, int]]:
+        """Search the rows that have a floor. Gives each row, and where its outcome is."""
+        rows, device = list(floors), conditioning.first_state.device
+
+        def search(part: slice) -> list[tuple[int, Finished, int]]:
+            some = rows[part]
+            finished = Finished(
+                self.vocabulary, [wanted[row] for row in some], [floors[row] for row in some]
+            )
+            self._search(conditioning[torch.tensor(some, device=device)], finished, beam)
+            return [(row, finished, at) for at, row in enumerate(some)]
+
+        attended = conditioning.memory.values[0].numel() if conditioning.memory else 0
+        width = beam * (self.decoder.width + attended) // 2
+        for outcomes in in_batches(search, len(rows), rows_at_once(width, device)):
+            yield from outcomes
+
+    def _search(self, conditioning: Conditioning, finished: Finished, beam: int) -> None:
+        # N live hypotheses, grouped by the search that each belongs to.
+        states = conditioning.first_state
+        searches = parents = torch.arange(len(states), device=states.device)
+        scores, prefixes = states.new_zeros(len(states)), torch.full_like(searches[:, None], START)
+        bars, missed = scores.new_tensor(finished.bars), torch.full_like(scores, -torch.inf)
+        rows = rows_at_once(len(self.vocabulary), states.device)
+
+        for length in range(self.max_words + 1):
+            features, states = self.decoder.step(
+                conditioning, searches, prefixes[:, -1], states, parents
+            )
+            active, among, counts = searches.unique_consecutive(
+                return_inverse=True, return_counts=True
+            )
+            groups = _groups(counts.tolist(), rows)
+            endings, best = self._extend(features, scores, groups, beam=beam, first=not length)
+            cut = best.scores[:, -1]
+            missed[active] = missed[active].maximum(cut)
+            if length:
+                # An ending counts if it would have made the beam. At the length limit, all do.
+                made_it = (endings >= cut[among]) | (length == self.max_words)
+                ends = (made_it & (endings > bars[searches])).nonzero()[:, 0]
+                if len(ends):
+                    finished.add(searches[ends], endings[ends], prefixes[ends, 1:])
+                    bars = scores.new_tensor(finished.bars)
+
+            live = (best.scores > bars[active, None]).nonzero(as_tuple=True)
+            scores, parents, words = (each[live] for each in best)
+            if not len(scores):
+                break
+            searches = active[live[0]]
+            prefixes = torch.cat([prefixes[parents], words[:, None]], dim=-1)
+        finished.missed = missed.tolist()
+
+    def _extend(
+        self, features: Tensor, scores: Tensor, groups: list[list[int]], *, beam: int, first: bool
+    ) -> tuple[Tensor, Extensions]:
+        """Each hypothesis's score if it ended here, and each search's best extensions."""
+        endings, found, start = [], [], 0
+        for counts in groups:
+            rows = slice(start, start + sum(counts))
+            log_p = self.decoder.projection(features[rows])
+            torch.log_softmax(log_p, dim=-1, out=log_p)
+            endings.append(scores[rows] + log_p[:, END])
+            if first and self.first_word_bonus is not None:
+                log_p += self.first_word_bonus
+            log_p[:, :RESERVED] = -torch.inf
+            best = best_extensions(log_p, scores[rows], counts, beam)
+            found.append(best._replace(parents=best.parents + start))
+            start = rows.stop
+        return torch.cat(endings), Extensions(*map(torch.cat, zip(*found, strict=True)))
+
+
+def _groups(counts: list[int], rows: int) -> list[list[int]]:
+    """Runs of searches with about so many `rows` in all. Only one run's logits exist at a time."""
+    groups: list[list[int]] = []
+    room = 0
+    for count in counts:
+        if room <= 0:
+            groups.append([])
+            room = rows
+        groups[-1].append(count)
+        room -= count
+    return groups
