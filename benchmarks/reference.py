@@ -15,8 +15,9 @@ def plain_search(
     scores, prefixes = states.new_zeros(1), torch.tensor([[START]], device=states.device)
     finished: list[tuple[float, list[int]]] = []
     for length in range(max_words + 1):
-        own = torch.arange(len(states), device=states.device)
-        features, states = decoder.step(one, 0 * own, prefixes[:, -1], states, own)
+        features, states = decoder.step(
+            one, prefixes.new_zeros(len(states)), prefixes[:, -1], states
+        )
         totals = scores[:, None] + decoder.projection(features).log_softmax(dim=-1)
         longer = totals[:, RESERVED:]
         scores, chosen = longer.flatten().topk(min(beam, longer.numel()))

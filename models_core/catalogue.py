@@ -27,6 +27,8 @@ class Architecture:
     mechanisms: int = 0
     elastic: bool = False
     """The diverter has the termination mechanism m0."""
+    uses_dropout: bool = True
+    """With many mechanisms, dropout makes each fall back on a stock reply."""
     learns: Literal["response", "post", "language"] = "response"
     """p(y|x), p(x|y) or p(y)."""
     constraint: str | None = None
@@ -44,8 +46,8 @@ GENERATORS = {
     "att": _ATT,
     "nrm": Architecture(attention="hybrid"),
     "marm-4": replace(_ENCDEC, mechanisms=4),
-    "marm-25": replace(_ENCDEC, mechanisms=25),
-    "erm-25": replace(_ENCDEC, mechanisms=25, elastic=True),
+    "marm-25": replace(_ENCDEC, mechanisms=25, uses_dropout=False),
+    "erm-25": replace(_ENCDEC, mechanisms=25, elastic=True, uses_dropout=False),
     "sim": replace(_ATT, constraint="vectors"),
     "mp": replace(_ATT, constraint="matchpyramid"),
     "bl": replace(_ATT, constraint="bilinear"),
@@ -114,7 +116,9 @@ SIZES = {
         patience=5,
         mixed_precision=False,
     ),
-    "small": Size(8_000, 128, 256, dropout=0.1, batch=64, learning_rate=2e-3, epochs=8, patience=2),
+    "small": Size(
+        8_000, 128, 256, dropout=0.1, batch=128, learning_rate=3e-3, epochs=8, patience=2
+    ),
     "paper": Size(
         28_000, 128, 1024, dropout=0.1, batch=128, learning_rate=1e-3, epochs=20, patience=7
     ),

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from models_core.card import Validation
-from models_core.catalogue import RECIPES, SYSTEMS
+from models_core.catalogue import GENERATORS, RECIPES, SYSTEMS
 from models_core.checkpoint import Checkpoint, replace_file
 from models_core.corpus import Corpus
 from models_core.generation import Reply, generate
@@ -49,10 +49,15 @@ def families() -> Iterator[Family]:
         ]
         groups = [group for group in groups if group not in kin]
         groups.append([*(each for group in kin for each in group), name])
-    for group in groups:
+    for group in sorted(groups, key=_work, reverse=True):  # Or the longest would end up alone.
         yield Family(tuple(group))
         if "erm-25" in group:
             yield from (Family(tuple(group), recipe) for recipe in RECIPES[1:])
+
+
+def _work(systems: list[str]) -> int:
+    parts = {part for name in systems for part in SYSTEMS[name].parts}
+    return len(parts) + sum(bool(GENERATORS[part].attention) for part in parts & set(GENERATORS))
 
 
 @dataclass(frozen=True)

@@ -74,22 +74,25 @@ class Decoder(nn.Module):
         rows: Tensor,
         words: Tensor,
         states: Tensor,
-        parents: Tensor,
+        parents: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         """What `projection` turns into logits, and the next state, for each of N hypotheses.
 
-        Each is under one of the `rows`, and adds a word to the state of its parent. Siblings share
-        the terms that depend on that state alone.
+        Each is under one of the `rows`, and adds a word to its own state or to that of its parent.
+        Siblings share the terms that depend on the state alone.
         """
-        distinct, parents = parents.unique(return_inverse=True)
-        states, embedded, attended = states[distinct], self.embed(words), []
+        children: Tensor | slice = slice(None)
+        state_rows = rows
+        if parents is not None:
+            distinct, children = parents.unique(return_inverse=True)
+            states, state_rows = states[distinct], distinct.scatter(0, children, rows)
+        embedded, attended = self.embed(words), []
         gates = self.gru.word_gates(embedded) + conditioning.gates[rows]
         if self.attention and conditioning.memory:
-            memory = conditioning.memory[distinct.scatter(0, parents, rows)]
-            seen = self.attention(states, memory)
-            gates += self.attended_gates(seen)[parents]
-            attended.append(seen[parents])
-        states = cell(gates, self.gru.state_gates(states)[parents], states[parents])
+            seen = self.attention(states, conditioning.memory[state_rows])
+            gates += self.attended_gates(seen)[children]
+            attended.append(seen[children])
+        states = cell(gates, self.gru.state_gates(states)[children], states[children])
         inputs = self.word_readout(embedded) + conditioning.readout[rows]
         return self._read_out([states, *attended], inputs), states
 
@@ -127,9 +130,10 @@ class Decoder(nn.Module):
         gates = by_token(conditioning.gates, self.gru.word_gates(embedded))
         start = by_response(conditioning.first_state, longest_first).flatten(0, 1)
         if conditioning.memory:
-            outputs = self._unroll_attending(
-                gates, steps, start, conditioning.memory[longest_first]
-            )
+            # On a GPU, casting at every step would cost more than it saves.
+            with torch.autocast("cuda", enabled=False):
+                memory = conditioning.memory[longest_first]
+                outputs = self._unroll_attending(gates, steps, start, memory)
         else:
             outputs = [self.gru.unroll(gates, [running * copies for running in steps], start)]
         return self._read_out(outputs, by_token(conditioning.readout, self.word_readout(embedded)))

@@ -9,13 +9,16 @@ from models_core.networks.decoder import maxout
 # log p(m0|x) against all other mechanisms together. A new filter all but never stops early.
 _INITIAL_STOP_LOGIT = -7.0
 _STOP_HEAD_WIDTH = 32
+# Embeddings that start near zero never come to differ. At unit scale, they drown out the post.
+_INITIAL_SCALE = 0.3
 
 
 class Diverter(nn.Module):
     def __init__(self, dimensions: Dimensions, *, embeddings: int) -> None:
         super().__init__()
-        # At unit scale. Embeddings that start near zero never come to differ.
-        self.embeddings = nn.Parameter(torch.randn(embeddings, dimensions.embedding))
+        self.embeddings = nn.Parameter(
+            _INITIAL_SCALE * torch.randn(embeddings, dimensions.embedding)
+        )
         self.bias = nn.Parameter(torch.zeros(embeddings))
         self.query = nn.Linear(dimensions.hidden, 2 * dimensions.embedding)
 

@@ -65,6 +65,9 @@ class Gru(nn.Module):
 
 def cell(input_gates: Tensor, state_gates: Tensor, state: Tensor) -> Tensor:
     """The next state. Gates come in torch's order: reset, update, new."""
+    if state.is_cuda:  # One kernel, as in torch's GRUCell. Launching is what a GPU waits for.
+        fused: Tensor = torch.ops.aten._thnn_fused_gru_cell(input_gates, state_gates, state)[0]
+        return fused
     widths = [2 * state.shape[1], state.shape[1]]
     input_switches, input_new = input_gates.split(widths, dim=-1)
     state_switches, state_new = state_gates.split(widths, dim=-1)

@@ -29,7 +29,7 @@ class Responder(nn.Module):
         """`as_in_paper`: no dropout, and m0 is an embedding like the rest, with no head."""
         super().__init__()
         self.architecture = architecture
-        if as_in_paper:
+        if as_in_paper or not architecture.uses_dropout:
             dimensions = msgspec.structs.replace(dimensions, dropout=0)
         embedding, hidden = dimensions.embedding, dimensions.hidden
         context = hidden + (embedding if architecture.mechanisms else 0)

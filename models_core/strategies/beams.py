@@ -43,7 +43,7 @@ class AntiLanguageModel(Generating):
         model, device = self.checkpoint.generator(self.parts[1]), self.checkpoint.device
         nothing = model.read(Sequences.of_posts([[]], device))
         row, start = torch.tensor([[0], [START]], device=device)
-        features, _ = model.decoder.step(nothing, row, start, nothing.first_state, row)
+        features, _ = model.decoder.step(nothing, row, start, nothing.first_state)
         bonus = -MMI_WEIGHT * model.decoder.projection(features)[0].log_softmax(dim=-1)
         wanted = [LIST_LENGTH] * len(batch.texts)
         return _as_lists(self.search(batch, self.network.read(batch.posts), wanted, bonus))

@@ -21,8 +21,8 @@ from models_core.training.validation import validate
 
 FILTER_EVERY = 5
 MECHANISM_CHARGE = 0.08
-PRIOR_WEIGHT = 0.25
-"""Enough for one of several mechanisms with the same style to win it. At 1, a few win all."""
+PRIOR_WEIGHT = 0.05
+"""Enough for one of several mechanisms with the same style to win it. More makes lists duller."""
 
 _SINKHORN_ROUNDS = 10
 _SINKHORN_SHARPNESS = 5.0

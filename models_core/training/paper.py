@@ -7,8 +7,9 @@ from models_core.catalogue import Size
 from models_core.networks.filter import Filter
 from models_core.networks.responder import Responder
 from models_core.training.batches import Batch
+from models_core.training.constraint import Constraint
 from models_core.training.lesson import Loss, Objective
-from models_core.training.likelihood import Constraint, Likelihood
+from models_core.training.likelihood import Likelihood
 
 INITIAL_RANGE = 0.01
 PATIENCE = 7

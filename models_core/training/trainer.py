@@ -20,9 +20,10 @@ from models_core.settings import TrainingSettings
 from models_core.strategies.base import LIST_LENGTH
 from models_core.training.balanced import Balanced
 from models_core.training.batches import segment_pairs, to_ids
+from models_core.training.constraint import Constraint
 from models_core.training.cooccurrence import learn_vectors
 from models_core.training.lesson import Lesson
-from models_core.training.likelihood import Constraint, Likelihood
+from models_core.training.likelihood import Likelihood
 from models_core.training.loop import Course, Loop
 from models_core.training.matching import Matching
 from models_core.training.observer import Observer
@@ -127,7 +128,7 @@ def _lesson(part: str, checkpoint: Checkpoint, settings: TrainingSettings) -> Le
         matcher = (
             MeanCosine(checkpoint.vector_table) if judge == "vectors" else checkpoint.matcher(judge)
         )
-        constraint = Constraint(matcher, checkpoint.vocabulary)
+        constraint = Constraint(matcher)
     if settings.recipe == "paper":
         return Paper(network, size, constraint)
     return (Balanced if network.architecture.mechanisms else Likelihood)(network, size, constraint)

@@ -14,9 +14,11 @@ from models_core.measures.scoring import measure_scores
 from models_core.networks.matchers import Bilinear, Matcher, MatchPyramid, MeanCosine
 from models_core.networks.sequences import Sequences
 from models_core.posts import Post
+from models_core.search.beam import BeamSearch
 from models_core.settings import TrainingSettings
 from models_core.training.batches import Batch
-from models_core.training.likelihood import Constraint, Likelihood
+from models_core.training.constraint import Constraint, greedy_replies
+from models_core.training.likelihood import Likelihood
 from models_core.training.trainer import train
 from models_core.vocabulary import START, Vocabulary
 
@@ -80,7 +82,7 @@ def test_attention_ignores_padding_and_search_scores_as_training_does(network_of
         state, targets = read.first_state, Sequences.of_responses([response], "cpu").ids[0]
         for previous, word in zip([START, *response], targets, strict=True):
             row = torch.tensor([0])
-            features, state = network.decoder.step(read, row, torch.tensor([previous]), state, row)
+            features, state = network.decoder.step(read, row, torch.tensor([previous]), state)
             total += network.decoder.projection(features)[0].log_softmax(dim=0)[word]
         assert total.item() == pytest.approx(expected.item())
 
@@ -97,7 +99,7 @@ def test_only_encdec_sees_the_post_once_its_state_has_lost_it(every_system, part
     network = Checkpoint.load(every_system, "cpu").generator(part)
     same_word, same_state = torch.tensor([5, 5]), torch.zeros(2, 48)
     outputs = network.decoder.step(
-        network.read(posts_of([4], [9])), torch.arange(2), same_word, same_state, torch.arange(2)
+        network.read(posts_of([4], [9])), torch.arange(2), same_word, same_state
     )
     assert [not torch.allclose(*each, atol=1e-5) for each in outputs] == [depends] * 2
 
@@ -137,7 +139,7 @@ VOCABULARY = Vocabulary(list("abcde"))
 
 def test_sims_weight_is_one_minus_the_cosine_of_mean_vectors():
     vectors = torch.tensor([[0.0, 0]] * 4 + [[1, 0], [0, 1], [-1, 0], [3, 4]])
-    weights = Constraint(MeanCosine(vectors), VOCABULARY).weights(
+    weights = Constraint(MeanCosine(vectors)).weights(
         posts_of([4], [4], [4, 5], [4]), posts_of([4, 4], [6], [4], [7])
     )
     assert weights.tolist() == pytest.approx([0, 2, 1 - 0.5**0.5, 1 - 3 / 5])
@@ -149,7 +151,7 @@ class FirstIds(Matcher):
 
 
 def test_a_learned_match_is_normalised_among_five_other_generations():
-    constraint, posts = Constraint(FirstIds(), VOCABULARY), posts_of(*[[2]] * 7)
+    constraint, posts = Constraint(FirstIds()), posts_of(*[[2]] * 7)
     weights = constraint.weights(posts, posts_of([10], [20], [30], [40], [50], [15], [90]))
     # The first is compared with 20 to 50 and 15, not with 90; the second with 30 to 90.
     assert weights.tolist() == pytest.approx(
@@ -158,11 +160,19 @@ def test_a_learned_match_is_normalised_among_five_other_generations():
     assert constraint.weights(posts, posts).tolist() == [1] * 7
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_greedy_reply_is_that_of_a_beam_of_one(network_of, seed):
+    network = network_of(seed=seed, feeds_context=True, attention="encoder")
+    read = network.read(posts_of([4], [5, 6], [8, 7, 7], [6], [7, 4]))
+    found = BeamSearch(network.decoder, VOCABULARY, 1, max_words=20)(read, [1] * 5)
+    assert greedy_replies(network.decoder, read) == [best.ids for [best] in found]
+
+
 def test_the_weight_of_the_models_own_reply_scales_its_loss_and_carries_no_gradient(network_of):
     network = network_of(feeds_context=True, attention="encoder")
     vectors = torch.randn(9, 3, dtype=torch.double, requires_grad=True)
     constraint, batch = (
-        Constraint(MeanCosine(vectors), VOCABULARY),
+        Constraint(MeanCosine(vectors)),
         Batch.of([([4, 5], [6]), ([8], [5, 7])], "cpu"),
     )
     weights = constraint(network, batch.posts)

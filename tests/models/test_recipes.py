@@ -55,7 +55,7 @@ def test_after_the_warm_up_a_pair_teaches_its_best_mechanism_whatever_the_filter
     nats = 0
     for pair, prior in zip(PAIRS, priors, strict=True):
         options = [(likelihood_by_hand(network, *pair, m), prior[m]) for m in range(M)]
-        nats -= sum(max(options, key=lambda option: option[0] + option[1] / 4))
+        nats -= sum(max(options, key=lambda option: option[0] + option[1] / 20))
     assert balanced_loss(network, 101).nats.item() == pytest.approx(nats)
 
 

@@ -84,7 +84,7 @@ class Chain:
     def __init__(self, table):
         self.log_p, self.rows_seen = table.log(), 0
 
-    def step(self, conditioning, rows, words, states, parents):
+    def step(self, conditioning, rows, words, states, parents=slice(None)):
         self.rows_seen += len(words)
         return words, states[parents]
 

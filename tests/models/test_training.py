@@ -49,9 +49,10 @@ def test_training_lowers_the_validation_loss(checkpoints, system):
 
 
 @pytest.mark.parametrize("stop", [3, 6, 13], ids=["in the warm-up", "after an epoch", "later"])
-def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, monkeypatch, stop):
+@pytest.mark.parametrize("system", ["marm-4", "erm-25"])
+def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, monkeypatch, stop, system):
     resize(monkeypatch, dropout=0.2)
-    settings = TrainingSettings("erm-25", "tiny", epochs=3, save_every_seconds=0)
+    settings = TrainingSettings(system, "tiny", epochs=3, save_every_seconds=0)
     unbroken = train(CORPUS, tmp_path / "unbroken", settings, device="cpu")
     with pytest.raises(KeyboardInterrupt):
         train(CORPUS, tmp_path / "stopped", settings, observer=StopAt(stop), device="cpu")
@@ -59,7 +60,7 @@ def test_a_stopped_run_resumes_to_the_very_same_weights(tmp_path, monkeypatch, s
     assert train(CORPUS, tmp_path / "stopped", settings, observer=second, device="cpu") == unbroken
     assert second.steps_seen == list(range(stop, 16))
     weights = [
-        (tmp_path / run / "erm-25.safetensors").read_bytes() for run in ("unbroken", "stopped")
+        (tmp_path / run / f"{system}.safetensors").read_bytes() for run in ("unbroken", "stopped")
     ]
     assert weights[0] == weights[1]
 
