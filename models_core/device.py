@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+import numpy as np
 import torch
 
 from models_core.errors import UserError
@@ -46,6 +47,14 @@ def rows_at_once(width: int, device: torch.device) -> int:
         return max(1, _CPU_NUMBERS // width)
     free = torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
     return max(1, min(free // _FREE_BYTES_A_NUMBER, _MAX_GPU_NUMBERS) // width)
+
+
+def reuse_large_blocks() -> None:
+    """Spare a search the page faults of fresh logits at every step.
+
+    glibc keeps freed blocks for reuse only up to the largest that it has freed, 32 MB at most.
+    """
+    np.empty(31 * 2**20, dtype=np.uint8)
 
 
 def in_batches(work: Callable[[slice], T], count: int, size: int) -> Iterator[T]:

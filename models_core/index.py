@@ -1,5 +1,6 @@
 """A corpus's responses, to retrieve from."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -14,6 +15,8 @@ Words = Sequence[str]
 
 class Bm25Scorer:
     def __init__(self, documents: Iterable[Words]) -> None:
+        # If JAX is installed, bm25s starts it, and it would take three quarters of a GPU's memory.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
         import bm25s  # Only retrieval pays for loading it.
 
         self._model = bm25s.BM25()

@@ -1,5 +1,7 @@
 """How fast the machine multiplies, which bounds what any program can do with these networks."""
 
+from collections.abc import Callable
+
 import torch
 from torch import nn
 
@@ -12,7 +14,7 @@ def products_a_second(device: torch.device, dtype: torch.dtype) -> float:
     """Multiply-adds in a large square product, by the faster of torch's two routes on a CPU."""
     side = _SIDE[device.type]
     square = torch.randn(side, side, device=device, dtype=dtype)
-    routes = {"plain": lambda: (square @ square)[0, 0].item()}
+    routes: dict[str, Callable[[], object]] = {"plain": lambda: (square @ square)[0, 0].item()}
     if device.type == "cpu" and torch.backends.mkldnn.is_available():
         laid_out = square.to_mkldnn()
         routes["oneDNN"] = lambda: nn.functional.linear(laid_out, laid_out)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import torch
 
@@ -37,7 +36,7 @@ def beside_peer(pairs: list[IdPair], device: torch.device, *, steps: int, repeat
 
     network = untrained("seq2seq", size, device)
     theirs, lesson = Peer(network, size).trainer(), Likelihood(network, size)
-    rivals = {"ours": _steps(lesson, mixed, device), "peer": partial(theirs, bucketed)}
+    rivals = {"ours": _steps(lesson, mixed, device), "peer": lambda: theirs(bucketed)}
     interleaved(rivals, 1)
     seconds = interleaved(rivals, repeats)
 
@@ -46,7 +45,8 @@ def beside_peer(pairs: list[IdPair], device: torch.device, *, steps: int, repeat
     work = 3 * (read + whole.tokens * limit.products(network.decoder))  # Forward, and two back.
     with lesson.mixed_precision():
         dtype = product_dtype(network.decoder.projection.weight)
-    return {name: whole.tokens / each for name, each in seconds.items()} | {
+    figures: Figures = {name: whole.tokens / each for name, each in seconds.items()}
+    return figures | {
         "ratio": seconds["peer"] / seconds["ours"],
         "unit": "response tokens a second",
         "precision": str(dtype).removeprefix("torch."),

@@ -122,7 +122,7 @@ class Decoder(nn.Module):
         embedded = self.embed(functional.pad(responses.ids, (1, 0), value=START)[rows, places])
 
         def by_response(values: Tensor, index: Tensor) -> Tensor:
-            return values.unflatten(0, (-1, copies)).index_select(0, index)
+            return values.reshape(len(responses), copies, -1).index_select(0, index)
 
         def by_token(from_context: Tensor, from_word: Tensor) -> Tensor:
             return (by_response(from_context, rows) + from_word[:, None]).flatten(0, 1)

@@ -84,7 +84,9 @@ def at_every_step(layer: nn.Linear, steps: list[int]) -> Layer:
         return layer
     inputs: list[Tensor] = []
     weight = layer.weight.detach().to(product_dtype(layer.weight))
-    biases = _CollectGradient.apply(layer.weight, layer.bias, inputs, sum(steps)).split(steps)
+    biases = _CollectGradient.apply(  # type: ignore[no-untyped-call]
+        layer.weight, layer.bias, inputs, sum(steps)
+    ).split(steps)
 
     def apply(step_input: Tensor) -> Tensor:
         inputs.append(step_input.detach())

@@ -4,6 +4,8 @@ These are the operators that torch.compile emits. They have no public name, so t
 the plain layer.
 """
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -26,7 +28,9 @@ def prepare(network: nn.Module, *, int8: bool = False) -> None:
 
 
 class PackedLinear(nn.Linear):
-    """The same products, faster than MKL's for a few rows and on AMD's CPUs."""
+    """The same products. oneDNN beats MKL for a few rows, and on AMD's CPUs with AVX-512."""
+
+    most_rows = math.inf if torch.backends.cpu.get_cpu_capability() == "AVX512" else 96
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__(layer.in_features, layer.out_features, device="meta")
@@ -34,11 +38,11 @@ class PackedLinear(nn.Linear):
         self._packed = self._pack(layer.weight.detach())
 
     def forward(self, input: Tensor) -> Tensor:
-        if torch.is_grad_enabled():
-            return super().forward(input)
         rows = input.flatten(0, -2)
+        if torch.is_grad_enabled() or len(rows) > self.most_rows:
+            return super().forward(input)
         padded = functional.pad(rows, (0, 0, 0, -len(rows) % _ROWS_ROUNDED_TO))
-        return self._multiply(padded)[: len(rows)].unflatten(0, input.shape[:-1])
+        return self._multiply(padded)[: len(rows)].view(*input.shape[:-1], -1)
 
     def _pack(self, weight: Tensor) -> Tensor:
         packed: Tensor = torch.ops.mkldnn._reorder_linear_weight(weight)
@@ -53,6 +57,8 @@ class PackedLinear(nn.Linear):
 
 class Int8Linear(PackedLinear):
     """Each row has a scale of its own, so a post's responses do not depend on its batch."""
+
+    most_rows = math.inf
 
     def _pack(self, weight: Tensor) -> Tensor:
         scales = _scales(weight, 127)

@@ -52,7 +52,7 @@ def weighted_loss(
     projection: nn.Linear, features: Tensor, targets: Tensor, weights: Tensor
 ) -> tuple[Tensor, Tensor]:
     """Σ weight x loss, to train on, and `word_losses` with no gradient."""
-    result: tuple[Tensor, Tensor] = _WeightedLoss.apply(
+    result: tuple[Tensor, Tensor] = _WeightedLoss.apply(  # type: ignore[no-untyped-call]
         features, projection.weight, projection.bias, targets, weights
     )
     return result
@@ -70,10 +70,12 @@ class _WeightedLoss(torch.autograd.Function):
         ctx.gradients = for_features, for_matrix, for_bias = [
             torch.zeros_like(each) for each in (features, matrix, bias)
         ]
+        chunks = _chunks(features, len(bias))
+        room = bias.new_empty(chunks[0].stop, len(bias))
         with torch.autocast(features.device.type, enabled=False):
-            for rows in _chunks(features, len(bias)):
+            for rows in chunks:
                 weight, target = weights[rows, None].to(dtype), targets[rows, None]
-                errors = torch.addmm(bias, features[rows], matrix.T)
+                errors = torch.addmm(bias, features[rows], matrix.T, out=room[: len(target)])
                 torch.softmax(errors, dim=-1, out=errors)
                 right = errors.gather(1, target)
                 errors.scatter_(1, target, right - 1)

@@ -7,11 +7,12 @@ its last response can be dropped, and the sooner that bar is known, the less the
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import torch
 from torch import Tensor
 
-from models_core.device import in_batches, rows_at_once
+from models_core.device import in_batches, reuse_large_blocks, rows_at_once
 from models_core.networks.decoder import Conditioning, Decoder
 from models_core.networks.sequences import MAX_RESPONSE_WORDS
 from models_core.search.extensions import Extensions, best_extensions
@@ -37,6 +38,7 @@ class BeamSearch:
     @torch.inference_mode()
     def __call__(self, conditioning: Conditioning, wanted: Sequence[int]) -> list[list[Hypothesis]]:
         """For each row of `conditioning`, its `wanted` best distinct responses, best first."""
+        reuse_large_blocks()
         found: dict[int, list[Hypothesis]] = {}
         unbounded = dict.fromkeys(range(len(wanted)), -math.inf)
         scout, floors = max(wanted, default=0) + _SCOUT_SPARE, {}
@@ -90,8 +92,12 @@ class BeamSearch:
             active, among, counts = searches.unique_consecutive(
                 return_inverse=True, return_counts=True
             )
-            groups = _groups(counts.tolist(), rows)
-            endings, best = self._extend(features, scores, groups, beam=beam, first=not length)
+            outcomes = [
+                self._extend(features, scores, *group, beam=beam, first=not length)
+                for group in _groups(counts.tolist(), rows)
+            ]
+            endings, *extensions = map(torch.cat, zip(*outcomes, strict=True))
+            best = Extensions(*extensions)
             cut = best.scores[:, -1]
             missed[active] = missed[active].maximum(cut)
             if length:
@@ -111,32 +117,35 @@ class BeamSearch:
         finished.missed = missed.tolist()
 
     def _extend(
-        self, features: Tensor, scores: Tensor, groups: list[list[int]], *, beam: int, first: bool
-    ) -> tuple[Tensor, Extensions]:
-        """Each hypothesis's score if it ended here, and each search's best extensions."""
-        endings, found, start = [], [], 0
-        for counts in groups:
-            rows = slice(start, start + sum(counts))
-            log_p = self.decoder.projection(features[rows])
-            torch.log_softmax(log_p, dim=-1, out=log_p)
-            endings.append(scores[rows] + log_p[:, END])
-            if first and self.first_word_bonus is not None:
-                log_p += self.first_word_bonus
-            log_p[:, :RESERVED] = -torch.inf
-            best = best_extensions(log_p, scores[rows], counts, beam)
-            found.append(best._replace(parents=best.parents + start))
-            start = rows.stop
-        return torch.cat(endings), Extensions(*map(torch.cat, zip(*found, strict=True)))
+        self,
+        features: Tensor,
+        scores: Tensor,
+        start: int,
+        counts: list[int],
+        *,
+        beam: int,
+        first: bool,
+    ) -> tuple[Tensor, ...]:
+        """For one group: each hypothesis's score if it ended here, and then the best extensions."""
+        rows = slice(start, start + sum(counts))
+        log_p = self.decoder.projection(features[rows])
+        torch.log_softmax(log_p, dim=-1, out=log_p)
+        endings = scores[rows] + log_p[:, END]
+        if first and self.first_word_bonus is not None:
+            log_p += self.first_word_bonus
+        log_p[:, :RESERVED] = -torch.inf
+        best = best_extensions(log_p, scores[rows], counts, beam)
+        return endings, *best._replace(parents=best.parents + start)
 
 
-def _groups(counts: list[int], rows: int) -> list[list[int]]:
-    """Runs of searches with about so many `rows` in all. Only one run's logits exist at a time."""
-    groups: list[list[int]] = []
-    room = 0
-    for count in counts:
-        if room <= 0:
-            groups.append([])
-            room = rows
-        groups[-1].append(count)
-        room -= count
+def _groups(counts: list[int], rows: int) -> list[tuple[int, list[int]]]:
+    """Runs of searches with about so many `rows`: the first row, and how many each search has.
+
+    Only one group's logits exist at a time.
+    """
+    groups: list[tuple[int, list[int]]] = []
+    for start, count in zip(accumulate(counts, initial=0), counts, strict=False):
+        if not groups or start - groups[-1][0] >= rows:
+            groups.append((start, []))
+        groups[-1][1].append(count)
     return groups

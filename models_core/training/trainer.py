@@ -58,7 +58,8 @@ def train(
     split = corpus.split(validation_share=settings.validation_share, seed=settings.seed)
     folder.mkdir(parents=True, exist_ok=True)
 
-    with torch.random.fork_rng(), memory_errors_explained(_OUT_OF_MEMORY):
+    gpus = [chosen_device] if chosen_device.type == "cuda" else []  # Other workers have the rest.
+    with torch.random.fork_rng(gpus), memory_errors_explained(_OUT_OF_MEMORY):
         training, validation = map(segment_pairs, split)
         if not card:
             vocabulary = Vocabulary.most_frequent(

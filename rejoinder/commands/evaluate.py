@@ -40,6 +40,7 @@ _EXISTING = click.Path(exists=True, path_type=Path)
 @options.acceptable_from
 @click.option("--seed", type=int, default=0, show_default=True, help="For retrieval's distractors.")
 @options.beam
+@options.int8
 @options.device
 @options.as_json
 def evaluate(
@@ -134,7 +135,14 @@ def _labelled(
 
 
 def _generated(
-    folder: Path, names: Sequence[str], posts: Sequence[Post], *, seed: int, beam: int, device: str
+    folder: Path,
+    names: Sequence[str],
+    posts: Sequence[Post],
+    *,
+    seed: int,
+    beam: int,
+    int8: bool,
+    device: str,
 ) -> Iterator[tuple[str, "Entrant"]]:
     from annotation.results.automatic import Entrant
     from models_core.checkpoint import Checkpoint
@@ -142,7 +150,7 @@ def _generated(
     from models_core.generation import generate_together
     from models_core.measures.scoring import measure_scores
 
-    checkpoint = Checkpoint.load(folder, device)
+    checkpoint = Checkpoint.load(folder, device, int8=int8)
     fingerprints = checked_file(folder, checkpoint.card, "fingerprints").read_bytes()
     seen = count_seen(fingerprints, (post.turns[-1] for post in posts))
     with progress_bar() as bar:
@@ -157,6 +165,7 @@ def _generated(
             "recipe": checkpoint.card.recipe_of(name),
             "seed": checkpoint.card.origin.seed,
             "beam": beam,
+            "int8": int8,
             "posts_in_corpus": seen._asdict(),
         }
         yield name, Entrant(lists, about, measure_scores(checkpoint, name, posts, seed=seed))
@@ -165,6 +174,7 @@ def _generated(
 def _print_report(report: dict[str, Any]) -> None:
     for name, system in report["systems"].items():
         recipe = f", recipe {system['recipe']}" if "recipe" in system else ""
+        recipe += ", in int8" if system.get("int8") else ""
         answered = f"{system['posts_answered']} of {report['posts']} posts"
         click.echo(f"{name}: {answered}, from {system['source']}{recipe}")
         if any((seen := system.get("posts_in_corpus", {})).values()):

@@ -16,21 +16,28 @@ from rejoinder.commands.progress import progress_bar
 @click.argument("file", metavar="POSTS", type=options.USER_FILE)
 @click.option("--system", type=click.Choice(list(SYSTEMS)), help="By default, the one trained.")
 @options.beam
+@options.int8
 @options.device
 @options.as_json
 def generate(
-    *, folder: Path, file: UserFile, system: str | None, beam: int, device: str, as_json: bool
+    *,
+    folder: Path,
+    file: UserFile,
+    system: str | None,
+    beam: int,
+    int8: bool,
+    device: str,
+    as_json: bool,
 ) -> None:
     """Respond to each post with the checkpoint in DIR."""
     posts = read_posts(file)
     card = read_card(folder)
-    served_system(
-        system or card.origin.system, parts=card.stored_parts
-    )  # Before the wait for torch.
+    # Before the wait for torch.
+    served_system(system or card.origin.system, parts=card.stored_parts)
     from models_core import generation
     from models_core.checkpoint import Checkpoint
 
-    checkpoint = Checkpoint.load(folder, device)
+    checkpoint = Checkpoint.load(folder, device, int8=int8)
     with progress_bar() as bar:
         stream = generation.generate(
             checkpoint, [post.turns for post in posts], system=system, beam=beam

@@ -33,6 +33,9 @@ device = click.option(
 beam = click.option(
     "--beam", type=click.IntRange(1, MAX_BEAM), default=DEFAULT_BEAM, show_default=True
 )
+int8 = click.option(
+    "--int8", is_flag=True, help="Round the weights: faster on a CPU, but some responses change."
+)
 scale = click.option(
     "--scale", default=DEFAULT_LEVELS, show_default=True, help="Levels, worst first."
 )

@@ -1,6 +1,7 @@
 import pytest
 
 from benchmarks import planted
+from models_core.networks import prepared
 from tests.support.commands import refusal, run, run_json
 from tests.support.files import csv_bytes
 
@@ -56,3 +57,15 @@ def test_a_bad_corpus_is_named_with_its_line_and_leaves_no_folder(tmp_path):
 
 def test_a_folder_that_is_no_checkpoint_is_refused(tmp_path, posts):
     assert "is not a Rejoinder checkpoint" in refusal("generate", tmp_path, posts)
+
+
+def test_int8_is_used_only_when_asked_for_and_is_reported(checkpoints, posts, monkeypatch):
+    monkeypatch.setattr(prepared, "_LARGE", 1)
+    folder = checkpoints("seq2seq")
+    exact, rounded = (
+        run_json("generate", folder, posts, "--device", "cpu", *more)[0]["responses"][0]["score"]
+        for more in ([], ["--int8"])
+    )
+    assert 1e-4 < abs(exact - rounded) < 0.2
+    assert ", in int8" in run("evaluate", folder, posts, "--int8").stdout
+    assert "int8" not in run("evaluate", folder, posts).stdout.replace(str(folder), "")

@@ -1,0 +1,38 @@
+import msgspec
+
+from benchmarks import planted
+from benchmarks.comparison import tables
+from benchmarks.comparison.families import Comparison, Family, families
+from models_core.catalogue import SYSTEMS
+from models_core.corpus import Corpus
+from models_core.generation import Reply
+from models_core.posts import Post
+from models_core.settings import TrainingSettings
+from models_core.strategies.base import Response
+
+
+def test_every_system_is_compared_and_no_part_is_trained_twice():
+    labels = [family.label(system) for family in families() for system in family.systems]
+    assert sorted(labels) == sorted([*SYSTEMS, "erm-25.paper", "erm-25-all.paper"])
+    parts = [
+        (part, family.recipe)
+        for family in families()
+        for part in {part for system in family.systems for part in SYSTEMS[system].parts}
+    ]
+    assert len(parts) == len(set(parts))
+
+
+def test_a_second_run_trains_nothing_and_the_tables_count_differences_in_words(tmp_path):
+    posts = [Post("", [post], "", true) for _, post, true in planted.posts(2, seed=5)]
+    settings = TrainingSettings("seq2seq", "tiny", epochs=1)
+    comparison = Comparison(Corpus("planted", planted.pairs(200)), posts, settings, tmp_path, "cpu")
+    [first] = comparison.outcomes(Family(("marm-4",)))
+    written = (tmp_path / "marm-4" / "marm-4.safetensors").stat().st_mtime_ns
+    [second] = comparison.outcomes(Family(("marm-4",)))
+    assert (tmp_path / "marm-4" / "marm-4.safetensors").stat().st_mtime_ns == written
+    assert (second.replies, second.measures) == (first.replies, first.measures)
+
+    alike = [Reply("post", [Response(text, 0) for text in ("好的", "好的。", "好的！", "不")])]
+    report = tables.markdown([msgspec.structs.replace(first, replies=alike)])
+    assert f"| `marm-4` | {first.measures['perplexity'].value:.1f} |" in report
+    assert report.endswith("| 4.0 | 2.0 (50%) |")
