@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import resource
 import socket
 import sqlite3
 import subprocess
@@ -24,6 +23,12 @@ from models_core.posts import read_posts
 from rejoinder.commands import options
 
 _POLL_SECONDS = 0.05
+# A child's peak memory starts at its parent's, so commands are given a small parent.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Interfaces:
@@ -41,32 +46,30 @@ class Interfaces:
         """The seconds from start to exit, and the peak memory in megabytes."""
         arguments = [self.checkpoint, self._file(posts), "--system", system]
         start = time.perf_counter()
-        usage = self._run("generate", *arguments)
-        return time.perf_counter() - start, usage.ru_maxrss // 1024
+        kilobytes = self._run("generate", *arguments)
+        return time.perf_counter() - start, kilobytes // 1024
 
-    def fill(self, system: str, posts: Sequence[str]) -> float:
-        """From a campaign's creation until its last job is done, within `serving`."""
-        slug = f"run-{time.monotonic_ns()}"
-        self._run(
-            "campaign", "create", slug, "--posts", self._file(posts), "--system", f"m:{system}"
-        )
+    def fill(self, system: str, posts: Sequence[str], server: "subprocess.Popen[bytes]") -> float:
+        """From the start of `campaign create` until the last job is done."""
         start = time.perf_counter()
+        choices = ["--posts", self._file(posts), "--system", f"m:{system}"]
+        self._run("campaign", "create", f"run-{time.monotonic_ns()}", *choices)
         with closing(sqlite3.connect(self.scratch / "rejoinder.sqlite3")) as database:
             waiting = "select distinct state from jobs_job where state != 'done'"
             while states := database.execute(waiting).fetchall():
-                if ("failed",) in states:
+                if ("failed",) in states or server.poll() is not None:
                     raise click.ClickException(f"The fill of {system} failed.")
                 time.sleep(_POLL_SECONDS)
         return time.perf_counter() - start
 
     @contextmanager
-    def serving(self) -> Iterator[None]:
+    def serving(self) -> Iterator["subprocess.Popen[bytes]"]:
         self._run("model", "add", self.checkpoint, "--name", "m")
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         with self._start("serve", "--no-sample", "--port", port) as server:
             try:
-                yield
+                yield server
             finally:
                 server.terminate()
 
@@ -76,21 +79,21 @@ class Interfaces:
             csv.writer(stream).writerows([post] for post in ["post", *posts])
         return path
 
-    def _start(self, *arguments: object) -> "subprocess.Popen[bytes]":
+    def _start(self, *arguments: object, launcher: Sequence[str] = ()) -> "subprocess.Popen[bytes]":
+        home = {"REJOINDER_HOME": str(self.scratch), "DATABASE_URL": "", "REDIS_URL": ""}
         return subprocess.Popen(  # noqa: S603
-            [sys.executable, "-m", "rejoinder", *map(str, arguments)],
-            env=os.environ
-            | {"REJOINDER_HOME": str(self.scratch), "DATABASE_URL": "", "REDIS_URL": ""},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            [*launcher, sys.executable, "-m", "rejoinder", *map(str, arguments)],
+            env=os.environ | home,
+            stdout=subprocess.PIPE if launcher else subprocess.DEVNULL,
         )
 
-    def _run(self, *arguments: object) -> resource.struct_rusage:
-        with self._start(*arguments) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
+    def _run(self, *arguments: object) -> int:
+        """Run a command, and give its peak memory in kilobytes."""
+        process = self._start(*arguments, launcher=[sys.executable, "-c", _LAUNCHER])
+        peak, _ = process.communicate()
+        if process.returncode:
             raise click.ClickException(f"rejoinder {' '.join(map(str, arguments))} failed.")
-        return usage
+        return int(peak)
 
 
 @click.command()
@@ -108,12 +111,12 @@ def main(
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         interfaces = Interfaces(folder.resolve(), Path(scratch))
-        with interfaces.serving():
-            interfaces.fill(systems[0], ["warm-up"])
+        with interfaces.serving() as server:
+            interfaces.fill(systems[0], ["热身"], server)
             for system, some in ((each, posts[:count]) for each in systems for count in counts):
                 python = interfaces.python(system, some)
                 command, megabytes = interfaces.command(system, some)
-                fill = interfaces.fill(system, some)
+                fill = interfaces.fill(system, some, server)
                 seconds = {"python": python, "command": command, "fill": fill}
                 rows.append(
                     {"system": system, "posts": len(some), "megabytes": megabytes} | seconds

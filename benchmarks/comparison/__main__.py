@@ -10,6 +10,7 @@ from benchmarks.comparison import tables
 from benchmarks.comparison.families import Comparison, families
 from models_core.catalogue import SIZES, SYSTEMS
 from models_core.corpus import read_corpus
+from models_core.errors import UserError
 from models_core.files.source import UserFile
 from models_core.posts import read_posts
 from models_core.settings import TrainingSettings
@@ -41,6 +42,10 @@ def main(
     """Train every system on CORPUS, and measure it on POSTS. The same command resumes."""
     settings = TrainingSettings(next(iter(SYSTEMS)), size, epochs, seed)
     comparison = Comparison(read_corpus(corpus), read_posts(posts), settings, out, device)
+    try:
+        comparison.claim_folder()
+    except UserError as error:
+        raise click.ClickException(str(error)) from error
     outcomes = []
     with ProcessPoolExecutor(
         jobs,

@@ -11,6 +11,7 @@ from models_core.card import Validation
 from models_core.catalogue import GENERATORS, RECIPES, SYSTEMS
 from models_core.checkpoint import Checkpoint, replace_file
 from models_core.corpus import Corpus
+from models_core.errors import UserError
 from models_core.generation import Reply, generate
 from models_core.measures.measure import Measure
 from models_core.measures.scoring import measure_scores
@@ -68,8 +69,20 @@ class Comparison:
     folder: Path
     device: str
 
+    def claim_folder(self) -> None:
+        """More epochs would reach some networks and miss their copies, so settings cannot change."""
+        tests = [(post.turns, post.references) for post in self.posts]
+        terms = msgspec.json.encode([self.settings, self.corpus.digest, tests])
+        path = self.folder / "terms.json"
+        if path.exists() and path.read_bytes() != terms:
+            raise UserError(f"{self.folder} holds a comparison with other files or settings.")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        replace_file(path, terms)
+
     def outcomes(self, family: Family) -> list[Outcome]:
-        """Trains only what is missing."""
+        kept = self.folder / f"{family.label(family.systems[-1])}.json"
+        if kept.exists():
+            return msgspec.json.decode(kept.read_bytes(), type=list[Outcome])
         last = None
         for system in family.systems:
             folder = self.folder / family.label(system)
@@ -79,7 +92,7 @@ class Comparison:
         assert last
         checkpoint = Checkpoint.load(last, self.device)
         outcomes = [self._outcome(checkpoint, each, family.label(each)) for each in family.systems]
-        replace_file(last.with_name(f"{last.name}.json"), msgspec.json.encode(outcomes))
+        replace_file(kept, msgspec.json.encode(outcomes))
         return outcomes
 
     def _outcome(self, checkpoint: Checkpoint, system: str, label: str) -> Outcome:

@@ -66,7 +66,7 @@ class Bench:
         torch.nn.init.constant_(network.decoder.projection.bias[:RESERVED], -20)
         vocabulary = Vocabulary([f"w{index}" for index in range(RESERVED, size.vocabulary)])
         ids = [post for post, _ in self._ids(size.vocabulary)[:posts]]
-        return Decoding(network, size, vocabulary, ids, beam, _FORCED_TOKENS)
+        return Decoding(network, size, vocabulary, ids, beam, _FORCED_TOKENS, forced=True)
 
     def _natural(self, *, posts: int) -> Decoding:
         if not self.folder.exists():

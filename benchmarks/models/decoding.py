@@ -18,7 +18,7 @@ from models_core.networks.responder import Responder
 from models_core.networks.sequences import Sequences
 from models_core.search.beam import BeamSearch
 from models_core.strategies.base import LIST_LENGTH
-from models_core.vocabulary import END, RESERVED, Vocabulary
+from models_core.vocabulary import RESERVED, Vocabulary
 
 Figures = dict[str, float | int | str]
 _CHECKED_POSTS = {"cpu": 4, "cuda": 20}
@@ -35,6 +35,8 @@ class Decoding:
     beam: int
     tokens: int
     """The most decoder steps, on either side. The last is the end of the response."""
+    forced: bool = False
+    """No response ends sooner, so the least work is known."""
 
     @property
     def device(self) -> torch.device:
@@ -64,12 +66,12 @@ class Decoding:
         if int8:
             return figures
         figures["same_top_5_as_reference"] = self._agreement_with_reference(found)
-        if all(best[0][-1] == END for best in peer_found):
+        if not self.forced:
             texts = [self._text(best[0]) for best in peer_found]
             figures["same_best_as_peer"] = mean(
                 each[0] == text for each, text in zip(found, texts, strict=True)
             )
-        else:  # Nothing ends early, so the work is known.
+        else:
             figures["limit"] = seconds["peer"] / self._least_seconds()
         return figures
 

@@ -50,6 +50,9 @@ def beside_peer(pairs: list[IdPair], device: torch.device, *, steps: int, repeat
         "ratio": seconds["peer"] / seconds["ours"],
         "unit": "response tokens a second",
         "precision": str(dtype).removeprefix("torch."),
+        "peer_precision": "float16"
+        if device.type == "cuda"
+        else "float32",  # The best that it has.
         "limit": seconds["peer"] * limit.products_a_second(device, dtype) / work,
     }
 

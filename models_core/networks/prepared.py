@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _LARGE = 2**19
-_ROWS_ROUNDED_TO = 8  # oneDNN compiles a kernel for each number of rows.
 _INPUT_LEVELS = 63  # Seven bits: with eight, sums overflow on CPUs without VNNI.
 
 
@@ -41,7 +40,9 @@ class PackedLinear(nn.Linear):
         rows = input.flatten(0, -2)
         if torch.is_grad_enabled() or len(rows) > self.most_rows:
             return super().forward(input)
-        padded = functional.pad(rows, (0, 0, 0, -len(rows) % _ROWS_ROUNDED_TO))
+        # oneDNN compiles and keeps a kernel for each number of rows, so there are few such numbers.
+        unit = max(8, 2 ** len(rows).bit_length() // 32)
+        padded = functional.pad(rows, (0, 0, 0, -len(rows) % unit))
         return self._multiply(padded)[: len(rows)].view(*input.shape[:-1], -1)
 
     def _pack(self, weight: Tensor) -> Tensor:

@@ -16,7 +16,6 @@ from models_core.strategies.base import (
 )
 
 RESPONDING_MECHANISMS = 2
-_FIRST_DEPTH = 1
 _DEEPER = 3
 
 
@@ -84,7 +83,7 @@ class EveryMechanism(Generating):
         owners = list(zip(posts, mechanisms.tolist(), strict=True))
 
         # A mechanism could need as many as its place, but most need one, which is far less work.
-        wanted = [min(place + 1, _FIRST_DEPTH) for place in places]
+        wanted = [1] * len(places)
         found = self.search(batch, conditioning, wanted)
         while True:
             lists, spent = _first_unsaid(owners, found, posts=len(counts))

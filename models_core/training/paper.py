@@ -1,5 +1,7 @@
 """The ERM paper's training, to the letter, for any generator."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
@@ -24,7 +26,8 @@ class Paper(Likelihood):
     def __init__(
         self, network: Responder, size: Size, constraint: Constraint | None = None
     ) -> None:
-        super().__init__(network, size, constraint)
+        # From so small a start, mechanisms differ by less than bfloat16 can show.
+        super().__init__(network, replace(size, mixed_precision=False), constraint)
         self.patience = PATIENCE
         for parameter in network.parameters():
             torch.nn.init.uniform_(parameter, -INITIAL_RANGE, INITIAL_RANGE)
@@ -56,19 +59,18 @@ class Paper(Likelihood):
 
         # A mixture's gradient is that of its parts, each weighted by its posterior. With the
         # weights found first, no mechanism's logits need be kept.
-        with self.mixed_precision():
-            conditioning = network.condition(context.index_select(0, pairs), mechanisms)
-            with torch.no_grad():
-                scores = network.decoder.log_likelihood(conditioning, responses)
-            joint = log_prior.index_put((pairs, mechanisms), scores, accumulate=True)
-            posterior = joint.detach().softmax(dim=-1)[pairs, mechanisms]
-            weighted, _ = network.decoder.loss(conditioning, responses, posterior)
+        conditioning = network.condition(context.index_select(0, pairs), mechanisms)
+        with torch.no_grad():
+            scores = network.decoder.log_likelihood(conditioning, responses)
+        joint = log_prior.index_put((pairs, mechanisms), scores, accumulate=True)
+        posterior = joint.detach().softmax(dim=-1)[pairs, mechanisms]
+        weighted, _ = network.decoder.loss(conditioning, responses, posterior)
         nats = -joint.logsumexp(dim=-1).sum()  # Its gradient reaches the prior alone.
         return Loss(nats + weighted, nats)
 
     def _reinforce(self, batch: Batch) -> Loss:
         context = self.network.encode(batch.posts)
-        with torch.no_grad(), self.mixed_precision():
+        with torch.no_grad():
             scores = self.network.score_mechanisms(context, batch.responses)
         return Loss(-reinforce(self.network.filter(context), scores).sum())
 

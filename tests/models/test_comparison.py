@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import msgspec
+import pytest
 
 from benchmarks import planted
 from benchmarks.comparison import tables
 from benchmarks.comparison.families import Comparison, Family, families
 from models_core.catalogue import SYSTEMS
 from models_core.corpus import Corpus
+from models_core.errors import UserError
 from models_core.generation import Reply
 from models_core.posts import Post
 from models_core.settings import TrainingSettings
@@ -26,11 +30,14 @@ def test_a_second_run_trains_nothing_and_the_tables_count_differences_in_words(t
     posts = [Post("", [post], "", true) for _, post, true in planted.posts(2, seed=5)]
     settings = TrainingSettings("seq2seq", "tiny", epochs=1)
     comparison = Comparison(Corpus("planted", planted.pairs(200)), posts, settings, tmp_path, "cpu")
+    comparison.claim_folder()
     [first] = comparison.outcomes(Family(("marm-4",)))
     written = (tmp_path / "marm-4" / "marm-4.safetensors").stat().st_mtime_ns
     [second] = comparison.outcomes(Family(("marm-4",)))
     assert (tmp_path / "marm-4" / "marm-4.safetensors").stat().st_mtime_ns == written
     assert (second.replies, second.measures) == (first.replies, first.measures)
+    with pytest.raises(UserError, match="other files or settings"):
+        replace(comparison, settings=replace(settings, epochs=2)).claim_folder()
 
     alike = [Reply("post", [Response(text, 0) for text in ("好的", "好的。", "好的！", "不")])]
     report = tables.markdown([msgspec.structs.replace(first, replies=alike)])

@@ -76,6 +76,7 @@ def test_the_papers_recipe_is_the_papers(network_of):
     network = network_of(feeds_context=True, mechanisms=M, elastic=True, as_in_paper=True)
     lesson = paper.Paper(network, SIZES["small"])
     assert (type(lesson.optimizer), lesson.patience) == (torch.optim.Adadelta, 7)
+    assert not lesson.size.mixed_precision
     assert 0.009 < max(each.abs().max() for each in network.parameters()) <= 0.01
     assert (len(network.diverter.embeddings), network.stop_head) == (M + 1, None)
     updates = [len(lesson.objectives(step=step, warm_up_steps=0)) for step in range(40)]
