@@ -12,6 +12,8 @@ from models_core.errors import UserError
 
 DEFAULT_BEAM = 200
 MAX_BEAM = 1000
+POSTS_A_BATCH = 25
+"""Of a fill, and of generation on the CPU: batched alike, they agree to the last digit."""
 
 RECIPES = ("balanced", "paper")
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import torch
 
-from models_core.catalogue import DEFAULT_BEAM
+from models_core.catalogue import DEFAULT_BEAM, POSTS_A_BATCH
 from models_core.checkpoint import Checkpoint
 from models_core.device import in_batches
 from models_core.strategies.base import Batch, Response, Strategy
 
-_POSTS_AT_ONCE = {"cpu": 50, "cuda": 500}
+_POSTS_AT_ONCE = {"cpu": POSTS_A_BATCH, "cuda": 500}
 
 Post = str | Sequence[str]
 """A text, or several turns. These systems answer the last turn."""

@@ -13,6 +13,7 @@ from rejoinder import startup
 _COMMANDS = {
     "serve": "serve",
     "login-link": "login_link",
+    "api-token": "api_token",
     "worker": "worker",
     "train": "train",
     "generate": "generate",

@@ -1,7 +1,7 @@
 import logging
 import re
 
-_SECRET_PATH = re.compile(r"/(join|welcome)/\S+")
+_SECRET_PATH = re.compile(r"/(crowd|join|welcome)/\S+")
 
 
 class HideSecretLinks(logging.Filter):

@@ -2,5 +2,5 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include(f"annotation.{topic}.urls"))
-    for topic in ("accounts", "trained", "campaigns", "labelling", "results")
+    for topic in ("accounts", "trained", "labelling", "results", "managing")
 ]

@@ -1,9 +1,10 @@
 """Making a campaign from files and trained models, whole or not at all."""
 
+import random
 import re
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
@@ -11,23 +12,24 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.fills import TrainedSystem, start_fills, system_names
+from annotation.campaigns.importing import store_posts, store_responses
+from annotation.campaigns.known_answers import set_known_answers
 from annotation.campaigns.labelers import add_labelers
 from annotation.campaigns.limits import (
     DEFAULT_LEASE_MINUTES,
     DEFAULT_OVERLAP,
-    MAX_LEVELS,
     MAX_NAME_LENGTH,
+    MAX_RANK,
 )
-from annotation.campaigns.models import Campaign, Post, Response, Stage, System
+from annotation.campaigns.models import Campaign, KnownAnswer, Stage
 from annotation.campaigns.responses_file import Listed, read_responses
+from annotation.campaigns.settings import check_scale, choose_recall_pool
 from annotation.scale import Scale
 from models_core import posts as post_files
 from models_core.catalogue import DEFAULT_BEAM
 from models_core.errors import UserError
 from models_core.files.source import UserFile
 
-# SQLite has one writer. Labelers get a turn between transactions of this many rows.
-_ROWS_A_TRANSACTION = 2_000
 _SLUG = re.compile(r"[A-Za-z0-9][\w-]{0,49}", re.ASCII)
 
 
@@ -38,6 +40,12 @@ class Plan:
     posts: UserFile | None = None
     responses: UserFile | None = None
     trained: Sequence[TrainedSystem] = ()
+    sample: int | None = None
+    """How many of the posts to draw, with `seed`. By default, all."""
+    seed: int = 0
+    depth: int = MAX_RANK
+    recall_pool: Sequence[str] = ()
+    """By default, every system."""
     beam: int = DEFAULT_BEAM
     scale: Scale = field(default_factory=Scale.parse)
     grouping: bool = True
@@ -45,13 +53,16 @@ class Plan:
     overlap: int = DEFAULT_OVERLAP
     lease_minutes: int = DEFAULT_LEASE_MINUTES
     labelers: int = DEFAULT_OVERLAP
+    practice: UserFile | None = None
+    checks: UserFile | None = None
+    repeats_a_task: int = 0
     open_when_ready: bool = True
     is_sample: bool = False
 
 
 def create_campaign(plan: Plan) -> Campaign:
     _check(plan)
-    posts, listed = _read_files(plan)
+    posts, listed = _sample(*_read_files(plan), plan)
     # What a crash left behind.
     Campaign.objects.filter(
         stage=Stage.IMPORTING, created_at__lt=Now() - timedelta(days=1)
@@ -68,9 +79,14 @@ def create_campaign(plan: Plan) -> Campaign:
         guidelines=plan.guidelines,
         overlap=plan.overlap,
         lease_minutes=plan.lease_minutes,
+        repeats_a_task=plan.repeats_a_task,
     )
     try:
-        _import_rows(campaign, posts, listed)
+        post_ids = store_posts(campaign, posts, free_seats=campaign.overlap)
+        store_responses(campaign, post_ids, listed, depth=plan.depth)
+        for use, file in zip(KnownAnswer.Use, (plan.practice, plan.checks), strict=True):
+            if file:
+                set_known_answers(campaign, use, file)
         _publish(campaign, plan)
     except BaseException:
         Campaign.objects.filter(pk=campaign.pk, stage=Stage.IMPORTING).delete()
@@ -85,8 +101,7 @@ def _check(plan: Plan) -> None:
         raise _taken(plan.slug)
     if len(plan.title) > MAX_NAME_LENGTH:
         raise UserError(_("A title can have up to %d characters.") % MAX_NAME_LENGTH)
-    if len(plan.scale.levels) > MAX_LEVELS:
-        raise UserError(_("A campaign's scale can have up to %d levels.") % MAX_LEVELS)
+    check_scale(plan.scale)
 
 
 def _read_files(plan: Plan) -> tuple[list[post_files.Post], list[Listed]]:
@@ -107,29 +122,18 @@ def _read_files(plan: Plan) -> tuple[list[post_files.Post], list[Listed]]:
     return posts, listed
 
 
-def _import_rows(campaign: Campaign, posts: list[post_files.Post], listed: list[Listed]) -> None:
-    post_ids: list[int] = []
-    for start in range(0, len(posts), _ROWS_A_TRANSACTION):
-        saved = Post.objects.bulk_create(
-            Post(
-                campaign=campaign,
-                key=post.key or str(number),
-                turns=post.turns,
-                references=post.references,
-                free_seats=campaign.overlap,
-            )
-            for number, post in enumerate(posts[start : start + _ROWS_A_TRANSACTION], start + 1)
-        )
-        post_ids += [post.pk for post in saved]
-
-    names = dict.fromkeys(each.system for each in listed)
-    systems = System.objects.bulk_create(System(campaign=campaign, name=name) for name in names)
-    system_ids = {system.name: system.pk for system in systems}
-    for start in range(0, len(listed), _ROWS_A_TRANSACTION):
-        Response.objects.bulk_create(
-            Response(system_id=system_ids[system], post_id=post_ids[post], rank=rank, text=text)
-            for post, system, rank, text in listed[start : start + _ROWS_A_TRANSACTION]
-        )
+def _sample(
+    posts: list[post_files.Post], listed: list[Listed], plan: Plan
+) -> tuple[list[post_files.Post], list[Listed]]:
+    """A seeded sample, in the file's order. A post with no id is known by its place in the file."""
+    if plan.sample is None or plan.sample >= len(posts):
+        return posts, listed
+    drawn = sorted(random.Random(plan.seed).sample(range(len(posts)), plan.sample))
+    numbers = {old: new for new, old in enumerate(drawn)}
+    return (
+        [replace(posts[old], key=posts[old].key or str(old + 1)) for old in drawn],
+        [each._replace(post=numbers[each.post]) for each in listed if each.post in numbers],
+    )
 
 
 @transaction.atomic
@@ -141,7 +145,9 @@ def _publish(campaign: Campaign, plan: Plan) -> None:
     except IntegrityError as error:
         raise _taken(plan.slug) from error
     add_labelers(campaign, count=plan.labelers)
-    start_fills(campaign, plan.trained, beam=plan.beam)
+    start_fills(campaign, plan.trained, beam=plan.beam, depth=plan.depth)
+    if plan.recall_pool:
+        choose_recall_pool(campaign, plan.recall_pool)
 
 
 def _taken(slug: str) -> UserError:

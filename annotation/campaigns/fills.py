@@ -4,18 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from annotation.campaigns.lifecycle import is_filled, lock, move_to
+from annotation.campaigns.lifecycle import is_filled, lock, move_to, release_additions
 from annotation.campaigns.models import Campaign, Fill, Response, Stage, System
-from annotation.jobs.actions import start_run
+from annotation.jobs.actions import add_jobs, start_run
 from annotation.jobs.attempts import Attempt
 from annotation.trained.models import TrainedModel
 from annotation.trained.storage import fetch_part
-from models_core.catalogue import served_system
+from models_core.catalogue import POSTS_A_BATCH, served_system
 from models_core.errors import UserError
 from models_core.fingerprints import count_seen
 
 FILL_TASK = "fill"
-POSTS_A_BATCH = 10
 
 
 class TrainedSystem(NamedTuple):
@@ -34,39 +33,43 @@ class TrainedSystem(NamedTuple):
         return cls(model, served_system(kind or model.system, parts=model.parts).name)
 
 
-def system_names(chosen: Sequence[TrainedSystem]) -> dict[str, TrainedSystem]:
+def system_names(
+    chosen: Sequence[TrainedSystem], taken: Iterable[str] = ()
+) -> dict[str, TrainedSystem]:
     """A system goes by its kind, unless two models answer as the same kind."""
-    kinds = Counter(each.kind for each in set(chosen))
+    kinds = Counter(each.kind for each in set(chosen)) + Counter(taken)
     return {
         each.kind if kinds[each.kind] == 1 else f"{each.kind} ({each.model.name})": each
         for each in chosen
     }
 
 
-def start_fills(campaign: Campaign, chosen: Sequence[TrainedSystem], *, beam: int) -> None:
+def start_fills(
+    campaign: Campaign, chosen: Sequence[TrainedSystem], *, beam: int, **system_fields: object
+) -> None:
     """One fill for each model, so that its systems share their searches."""
     by_model: dict[TrainedModel, dict[str, str]] = defaultdict(dict)
-    for name, (model, kind) in system_names(chosen).items():
+    taken = set(campaign.systems.values_list("name", flat=True))
+    for name, (model, kind) in system_names(chosen, taken).items():
         by_model[model][name] = kind
-    posts = dict(campaign.posts.order_by("pk").values_list("pk", "turns")) if chosen else {}
-    post_ids = list(posts)
-    batches = [post_ids[i : i + POSTS_A_BATCH] for i in range(0, len(post_ids), POSTS_A_BATCH)]
     for model, kinds in by_model.items():
+        post_ids = list(campaign.posts.order_by("pk").values_list("pk", flat=True))
         run = start_run(
-            task=FILL_TASK,
-            jobs=({"posts": batch} for batch in batches),
-            after=None if model.ready else model.run,
+            task=FILL_TASK, jobs=_jobs(post_ids), after=None if model.ready else model.run
         )
-        fill = Fill(campaign=campaign, model=model, beam=beam, run=run)
-        if model.ready:
-            fingerprints = fetch_part(model.folder, "fingerprints")
-            seen = count_seen(fingerprints, (turns[-1] for turns in posts.values()))
-            fill.seen_as_posts, fill.seen_as_responses = seen
-        fill.save()
+        fill = Fill.objects.create(campaign=campaign, model=model, beam=beam, run=run)
+        _count_seen(fill)
         System.objects.bulk_create(
-            System(campaign=campaign, name=name, fill=fill, kind=kind)
+            System(campaign=campaign, name=name, fill=fill, kind=kind, **system_fields)
             for name, kind in kinds.items()
         )
+
+
+def extend_fills(campaign: Campaign, post_ids: Sequence[int]) -> None:
+    """Have the campaign's trained systems answer these posts too."""
+    for fill in campaign.fills.select_related("run", "model"):
+        add_jobs(fill.run, task=FILL_TASK, jobs=_jobs(post_ids))
+        _count_seen(fill)
 
 
 def finish_batch(attempt: Attempt, *, fill: Fill, responses: Iterable[Response]) -> None:
@@ -74,5 +77,20 @@ def finish_batch(attempt: Attempt, *, fill: Fill, responses: Iterable[Response])
         # Under the lock, whichever of two last batches commits second sees that the first is done.
         campaign = lock(fill.campaign)
         Response.objects.bulk_create(responses)
-        if campaign.opens_when_filled and campaign.stage == Stage.DRAFT and is_filled(campaign):
-            move_to(campaign, Stage.OPEN)
+        if is_filled(campaign):
+            release_additions(campaign)
+            if campaign.opens_when_filled and campaign.stage == Stage.DRAFT:
+                move_to(campaign, Stage.OPEN)
+
+
+def _jobs(post_ids: Sequence[int]) -> list[dict[str, Sequence[int]]]:
+    starts = range(0, len(post_ids), POSTS_A_BATCH)
+    return [{"posts": post_ids[start : start + POSTS_A_BATCH]} for start in starts]
+
+
+def _count_seen(fill: Fill) -> None:
+    if fill.model.ready:
+        lasts = (turns[-1] for turns in fill.campaign.posts.values_list("turns", flat=True))
+        seen = count_seen(fetch_part(fill.model.folder, "fingerprints"), lasts)
+        fill.seen_as_posts, fill.seen_as_responses = seen
+        fill.save(update_fields=["seen_as_posts", "seen_as_responses"])

@@ -4,8 +4,8 @@ One token serves as the invite link and as the API's bearer token. The database 
 hash and a salt; with the secret key, the salt gives the token again, so an admin can look it up.
 """
 
-import hashlib
 import secrets
+from typing import Any
 
 from django.db import transaction
 from django.urls import reverse
@@ -13,18 +13,15 @@ from django.utils.crypto import salted_hmac
 
 from annotation.accounts.links import absolute_link
 from annotation.accounts.models import User
+from annotation.accounts.tokens import digest_of
 from annotation.campaigns.lifecycle import lock
 from annotation.campaigns.models import Campaign, Labeler
 
 
-def digest_of(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
-
-
 def token_of(labeler: Labeler) -> str | None:
-    """None if the secret key has changed. The token still works, but cannot be shown again."""
+    """None if it is revoked, or the secret key has changed: then it works, but cannot be shown."""
     token = _derive(labeler.token_salt)
-    return token if digest_of(token) == labeler.token_digest else None
+    return token if digest_of(token) == labeler.token_digest and not labeler.revoked else None
 
 
 def invite_link(labeler: Labeler) -> str | None:
@@ -33,10 +30,10 @@ def invite_link(labeler: Labeler) -> str | None:
 
 
 @transaction.atomic
-def add_labelers(campaign: Campaign, *, count: int, user: User | None = None) -> list[Labeler]:
+def add_labelers(campaign: Campaign, *, count: int, **details: Any) -> list[Labeler]:
     first = lock(campaign).labelers.count() + 1
     return Labeler.objects.bulk_create(
-        _with_new_token(Labeler(campaign=campaign, name=f"L{number}", user=user))
+        _with_new_token(Labeler(campaign=campaign, name=f"L{number}", **details))
         for number in range(first, first + count)
     )
 
@@ -49,7 +46,14 @@ def labeler_for_member(campaign: Campaign, user: User) -> Labeler:
 
 def renew_token(labeler: Labeler) -> None:
     """The old link, and every browser that came in by it, stop working. The labels stay."""
-    _with_new_token(labeler).save(update_fields=["token_salt", "token_digest"])
+    labeler.revoked = False
+    _with_new_token(labeler).save(update_fields=["token_salt", "token_digest", "revoked"])
+
+
+def revoke_token(labeler: Labeler) -> None:
+    """The same, with no new link until it is renewed."""
+    labeler.revoked = True
+    labeler.save(update_fields=["revoked"])
 
 
 def _with_new_token(labeler: Labeler) -> Labeler:

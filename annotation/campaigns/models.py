@@ -1,12 +1,12 @@
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from annotation.accounts.models import User
-from annotation.campaigns.limits import MAX_NAME_LENGTH
+from annotation.campaigns.limits import MAX_NAME_LENGTH, MAX_RANK
 from annotation.jobs.models import Run
 from annotation.scale import Scale
 from annotation.trained.models import TrainedModel
@@ -32,6 +32,8 @@ class Campaign(models.Model):
     opens_when_filled = models.BooleanField(default=False)
     is_sample = models.BooleanField(default=False)
     created_at = models.DateTimeField(db_default=Now())
+    resumed_at = models.DateTimeField(null=True, help_text="When it was last opened again.")
+    round = models.PositiveIntegerField(default=0, help_text="How often dealt pools have grown.")
 
     levels = models.JSONField(help_text="The names of the scale's levels, worst first.")
     acceptable_from = models.PositiveSmallIntegerField()
@@ -39,6 +41,8 @@ class Campaign(models.Model):
     guidelines = models.TextField(blank=True)
     overlap = models.PositiveSmallIntegerField()
     lease_minutes = models.PositiveIntegerField()
+    checks_a_task = models.PositiveSmallIntegerField(default=1, help_text="If it has any checks.")
+    repeats_a_task = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         ordering = ("-pk",)
@@ -70,13 +74,70 @@ class Labeler(models.Model):
     )
     token_salt = models.CharField(max_length=32)
     token_digest = models.CharField(max_length=64, unique=True)
+    revoked = models.BooleanField(default=False, help_text="The token opens nothing.")
+    excluded = models.BooleanField(default=False, help_text="The labels are kept, but not counted.")
+
+    # Of someone who came by the public link.
+    consented_at = models.DateTimeField(null=True)
+    participant = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    study = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    session = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
 
     class Meta:
         ordering = ("pk",)
         constraints = (
+            models.UniqueConstraint(
+                fields=["campaign", "participant"],
+                condition=~Q(participant=""),
+                name="a_participant_joins_once",
+            ),
             models.UniqueConstraint(fields=["campaign", "name"], name="labeler_names_differ"),
             models.UniqueConstraint(fields=["campaign", "user"], name="a_member_labels_once"),
         )
+
+    @property
+    def from_crowd(self) -> bool:
+        return self.consented_at is not None
+
+
+class Crowd(models.Model):
+    """The terms on which anyone with a campaign's public link can label it."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE)
+    admitting = models.BooleanField(default=True)
+    key = models.CharField(max_length=40, unique=True, help_text="The end of the public link.")
+    consent = models.TextField()
+    tasks_each = models.PositiveIntegerField()
+    completion_code = models.CharField(max_length=MAX_NAME_LENGTH)
+    participant_parameter = models.CharField(max_length=50, blank=True, default="PROLIFIC_PID")
+    study_parameter = models.CharField(max_length=50, blank=True, default="STUDY_ID")
+    session_parameter = models.CharField(max_length=50, blank=True, default="SESSION_ID")
+
+
+class Event(models.Model):
+    """A decision that a reader of the results should know of."""
+
+    class What(models.TextChoices):
+        EXCLUDED = "excluded", _("Excluded")
+        READMITTED = "readmitted", _("Exclusion undone")
+        STAGE = "stage", _("Stage changed")
+        ADDED_SYSTEMS = "added_systems", _("Systems added")
+        ADDED_POSTS = "added_posts", _("Posts added")
+        FILLED_GAPS = "filled_gaps", _("Posts given responses that they lacked")
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="events")
+    at = models.DateTimeField(db_default=Now())
+    who = models.CharField(max_length=150, help_text="A name, so that it outlasts the account.")
+    what = models.CharField(max_length=20, choices=What)
+    subject = models.TextField()
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ("pk",)
+
+    @property
+    def subject_display(self) -> str:
+        return str(Stage(self.subject).label) if self.what == self.What.STAGE else self.subject
 
 
 class Post(models.Model):
@@ -85,6 +146,7 @@ class Post(models.Model):
     turns = models.JSONField()
     references = models.JSONField(default=list)
     free_seats = models.PositiveSmallIntegerField(help_text="Labelers that it still lacks.")
+    round = models.PositiveIntegerField(default=0, help_text="The last in which its pool grew.")
 
     class Meta:
         # Finding work costs the same however much is done.
@@ -119,6 +181,9 @@ class System(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     fill = models.ForeignKey(Fill, models.CASCADE, null=True, related_name="systems")
     kind = models.CharField(max_length=40, blank=True, help_text="Its name in the catalogue.")
+    depth = models.PositiveSmallIntegerField(default=MAX_RANK, help_text="Lists are cut to this.")
+    in_recall_pool = models.BooleanField(default=True)
+    pending = models.BooleanField(default=False, help_text="Added late, and not yet whole.")
 
     class Meta:
         ordering = ("pk",)
@@ -132,6 +197,12 @@ class System(models.Model):
         return summary.recipe_of(self.kind) if summary else None
 
 
+class ResponseQuerySet(models.QuerySet["Response"]):
+    def judged(self) -> "ResponseQuerySet":
+        """Those that labelers are given, and that results cover."""
+        return self.filter(system__pending=False, rank__lte=F("system__depth"))
+
+
 class Response(models.Model):
     system = models.ForeignKey(System, models.CASCADE, related_name="responses")
     post = models.ForeignKey(Post, models.CASCADE, related_name="responses", db_index=False)
@@ -140,7 +211,30 @@ class Response(models.Model):
     mechanism = models.PositiveSmallIntegerField(null=True)
     score = models.FloatField(null=True)
 
+    objects = ResponseQuerySet.as_manager()
+
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["post", "system", "rank"], name="one_response_a_rank"),
         )
+
+
+class KnownAnswer(models.Model):
+    """A response whose level the admin has decided: for practice, or as a hidden check."""
+
+    class Use(models.TextChoices):
+        PRACTICE = "practice"
+        CHECK = "check"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="known_answers")
+    use = models.CharField(max_length=20, choices=Use)
+    turns = models.JSONField(default=list, help_text="For practice, its post.")
+    post = models.ForeignKey(
+        Post, models.CASCADE, null=True, related_name="+", help_text="For a check; None suits any."
+    )
+    text = models.TextField(blank=True)
+    levels = models.JSONField(help_text="Each of these is right.")
+    explanation = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ("pk",)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
-from annotation.campaigns.models import Campaign, Fill, Stage, System
+from annotation.campaigns.lifecycle import is_filled
+from annotation.campaigns.models import Campaign, Fill, KnownAnswer, Stage, System
 from annotation.jobs.status import RunStatus, run_status
 
 
@@ -21,7 +22,7 @@ class FillStatus:
 
 
 def fill_statuses(campaign: Campaign) -> list[FillStatus]:
-    if campaign.stage != Stage.DRAFT:
+    if campaign.stage != Stage.DRAFT and is_filled(campaign):
         return []
     return [
         FillStatus(
@@ -41,7 +42,12 @@ def systems_with_coverage(campaign: Campaign) -> QuerySet[System]:
     return (
         campaign.systems.select_related("fill__model")
         .annotate(
-            response_count=Count("responses"), post_count=Count("responses__post", distinct=True)
+            response_count=Count("responses", filter=Q(responses__rank__lte=F("depth"))),
+            post_count=Count("responses__post", distinct=True),
         )
         .order_by("pk")
     )
+
+
+def known_answer_counts(campaign: Campaign) -> dict[str, int]:
+    return {use: campaign.known_answers.filter(use=use).count() for use in KnownAnswer.Use.values}

@@ -32,7 +32,7 @@ def read_responses(file: UserFile, posts: Sequence[Post] | None) -> tuple[list[P
     distinct = list({each[:3]: each for each in listed}.values())
     if posts is None:
         return answered, distinct
-    numbers = _match(file, answered, posts)
+    numbers = match_posts(file, answered, posts)
     return list(posts), [each._replace(post=numbers[each.post]) for each in distinct]
 
 
@@ -108,8 +108,11 @@ def _ranks_by_order(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> li
     return ranks
 
 
-def _match(file: UserFile, answered: Sequence[Post], posts: Sequence[Post]) -> list[int]:
-    by_key = bool(answered[0].key and posts[0].key)
+def match_posts(
+    file: UserFile, answered: Sequence[Post], posts: Sequence[Post], source: str = "the posts file"
+) -> list[int]:
+    """Where among `posts` each of a file's own posts is."""
+    by_key = bool(answered[0].key) and all(post.key for post in posts)
     known = defaultdict(list)
     for number, post in enumerate(posts):
         known[post.key if by_key else post.text].append(number)
@@ -117,10 +120,10 @@ def _match(file: UserFile, answered: Sequence[Post], posts: Sequence[Post]) -> l
     for post in answered:
         matches = known[post.key if by_key else post.text]
         if not matches:
-            raise file.error("this post is not in the posts file.", post.place)
+            raise file.error(f"this post is not in {source}.", post.place)
         if len(matches) > 1 or matches[0] in numbers:
             raise file.error("two posts have this text. Give both files a post_id.", post.place)
         if posts[matches[0]].text != post.text:
-            raise file.error(f"post_id {post.key} is another post in the posts file.", post.place)
+            raise file.error(f"post_id {post.key} is another post in {source}.", post.place)
         numbers[matches[0]] = post
     return list(numbers)

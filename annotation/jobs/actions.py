@@ -14,9 +14,13 @@ from annotation.jobs.models import Job, Run, State
 def start_run(*, task: str, jobs: Iterable[dict[str, Any]], after: Run | None = None) -> Run:
     """Queue a job for each set of arguments. They wait until all of `after` is done."""
     run = Run.objects.create(after=after)
+    add_jobs(run, task=task, jobs=jobs)
+    return run
+
+
+def add_jobs(run: Run, *, task: str, jobs: Iterable[dict[str, Any]]) -> None:
     Job.objects.bulk_create(Job(run=run, task=task, arguments=arguments) for arguments in jobs)
     _announce(run)
-    return run
 
 
 def cancel_run(run: Run) -> None:

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
-from rest_framework.authentication import SessionAuthentication, get_authorization_header
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from annotation.campaigns.labelers import digest_of
+from annotation.accounts.tokens import bearer_digest, digest_of
 from annotation.campaigns.models import Labeler
 
 _SESSION_KEY = "labeler_tokens"
@@ -37,16 +37,17 @@ def labeler_in(labelers: Iterable[Labeler], slug: str) -> Labeler | None:
 
 
 def _with_digests(digests: Iterable[str]) -> list[Labeler]:
-    return list(Labeler.objects.filter(token_digest__in=digests).select_related("campaign"))
+    return list(
+        Labeler.objects.filter(token_digest__in=digests, revoked=False).select_related("campaign")
+    )
 
 
 class LabelerAuthentication(SessionAuthentication):
     """Sets `request.auth` to the labelers, and refuses a request that has none."""
 
     def authenticate(self, request: Request) -> tuple[AnonymousUser, list[Labeler]]:
-        scheme, _space, token = get_authorization_header(request).decode("latin-1").partition(" ")
-        if scheme.lower() == "bearer":
-            labelers = _with_digests([digest_of(token.strip())])
+        if digest := bearer_digest(request):
+            labelers = _with_digests([digest])
         elif labelers := admitted_labelers(request):
             self.enforce_csrf(request)
         if not labelers:

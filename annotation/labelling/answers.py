@@ -10,8 +10,11 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.campaigns.models import Campaign, Stage
-from annotation.labelling import seats
-from annotation.labelling.models import Item, Task
+from annotation.labelling import seats, topups
+from annotation.labelling.models import Assignment, Item, Task
+
+LONGEST_ACTIVE_GAP = 60
+"""Of a longer wait between two answers, the rest is taken for a break."""
 
 
 class Answer(TypedDict):
@@ -30,6 +33,7 @@ class Outcome:
     """Another client's answers, which this one had not seen and so did not overwrite."""
     missing: list[Item] = field(default_factory=list)
     """What stands in the way of finishing."""
+    changed: bool = False
     finished: bool = False
 
 
@@ -45,21 +49,52 @@ class WouldReopenError(Exception):
     """A correction would leave a finished task incomplete."""
 
 
+class BuiltUponError(Exception):
+    """A top-up has shown the labeler this task's groups, so they must stay as they are."""
+
+
 @transaction.atomic
 def save_answers(
     task: Task,
     campaign: Campaign,
     *,
     answers: Sequence[Answer] = (),
+    flag: str | None = None,
     done: bool = False,
     client: str = "",
     seq: int | None = None,
 ) -> Outcome:
-    seats.lock_post(task.assignment.post_id)
-    task = Task.objects.select_related("assignment").get(pk=task.pk)  # as it is under the lock
+    if task.assignment:
+        seats.lock_post(task.assignment.post_id)
+    # As it is under the lock. Practice has no post, so there the task's own row is the lock.
+    tasks = Task.objects.select_for_update(of=["self"], no_key=True).select_related("assignment")
+    task = tasks.get(pk=task.pk)
+    outcome = _apply(task, campaign, answers, client=client, seq=seq)
+    flagged = flag is not None and flag != task.flag
+    finishing = done and not outcome.finished and not outcome.conflicts
+    if campaign.stage == Stage.CLOSED and (outcome.changed or flagged or finishing):
+        raise ClosedError
+    task.flag = task.flag if flag is None else flag
+
+    if outcome.finished:
+        _accept_correction(task, campaign, changed=outcome.changed)
+    elif finishing:
+        outcome.missing = _incomplete(task, campaign)
+        if task.flag:
+            task.skipped, outcome.missing = bool(outcome.missing), []
+        if not outcome.missing:
+            task.finished_at, outcome.finished = timezone.now(), True
+    _note_activity(task, active=outcome.changed or finishing)
+    if task.assignment:
+        _update_assignment(task, task.assignment, campaign)
+    return outcome
+
+
+def _apply(
+    task: Task, campaign: Campaign, answers: Sequence[Answer], *, client: str, seq: int | None
+) -> Outcome:
     items = task.items.in_bulk([answer["response"] for answer in answers])
     outcome = Outcome(finished=task.finished_at is not None)
-    changed = False
     for answer in answers:
         item = items.get(answer["response"])
         if item is None:
@@ -67,20 +102,16 @@ def save_answers(
         if client == item.client and seq is not None and seq < (item.seq or 0):
             continue
         level = answer.get("level", item.level)
-        grouped = campaign.grouping and campaign.scale.accepts(level)
+        grouped = is_grouped(task, campaign) and campaign.scale.accepts(level)
         meaning = answer.get("meaning", item.meaning) if grouped else None
         if (level, meaning) != (item.level, item.meaning):
             if client and client != item.client and answer.get("revision", 0) != item.revision:
                 outcome.conflicts.append(item)
                 continue
             item.level, item.meaning, item.revision = level, meaning, item.revision + 1
-            changed = True
+            outcome.changed = True
         item.client, item.seq = client, seq
     outcome.saved = [item for item in items.values() if item not in outcome.conflicts]
-
-    finishing = done and not outcome.finished and not outcome.conflicts
-    if campaign.stage == Stage.CLOSED and (changed or finishing):
-        raise ClosedError
     # An upsert is one short statement, where bulk_update builds a CASE for every field.
     Item.objects.bulk_create(
         outcome.saved,
@@ -88,24 +119,44 @@ def save_answers(
         unique_fields=["id"],
         update_fields=["level", "meaning", "revision", "client", "seq"],
     )
-
-    if outcome.finished:
-        if changed and _incomplete(task, campaign):
-            raise WouldReopenError
-        return outcome
-    outcome.missing = _incomplete(task, campaign) if finishing else []
-    if finishing and not outcome.missing:
-        task.finished_at, outcome.finished = timezone.now(), True
-        task.save(update_fields=["finished_at"])
-        seats.finish(task.assignment)
-    else:
-        task.assignment.leased_until = seats.lease_end(campaign)
-        task.assignment.save(update_fields=["leased_until"])
     return outcome
+
+
+def is_grouped(task: Task, campaign: Campaign) -> bool:
+    return campaign.grouping and not task.is_practice
+
+
+def _accept_correction(task: Task, campaign: Campaign, *, changed: bool) -> None:
+    if changed and task.assignment and task.assignment.tasks.filter(round__gt=task.round):
+        raise BuiltUponError
+    if (changed and not task.skipped and _incomplete(task, campaign)) or (
+        task.skipped and not task.flag
+    ):
+        raise WouldReopenError
+
+
+def _note_activity(task: Task, *, active: bool) -> None:
+    if active:
+        now = timezone.now()
+        task.active_seconds += min((now - task.touched_at).total_seconds(), LONGEST_ACTIVE_GAP)
+        task.touched_at = now
+    task.save(update_fields=["flag", "skipped", "finished_at", "active_seconds", "touched_at"])
+
+
+def _update_assignment(task: Task, assignment: Assignment, campaign: Campaign) -> None:
+    if assignment.finished_at is None and task.finished_at:
+        seats.finish(assignment, campaign)
+    elif assignment.finished_at is None:
+        assignment.leased_until = seats.lease_end(campaign)
+        assignment.save(update_fields=["leased_until"])
+    elif task.finished_at and task.created_at > assignment.finished_at:  # A top-up.
+        topups.link_groups(task)
+        assignment.round = max(assignment.round, task.round)
+        assignment.save(update_fields=["round"])
 
 
 def _incomplete(task: Task, campaign: Campaign) -> list[Item]:
     lacking = Q(level=None)
-    if campaign.grouping:
+    if is_grouped(task, campaign):
         lacking |= Q(level__gte=campaign.acceptable_from, meaning=None)
     return list(task.items.filter(lacking))

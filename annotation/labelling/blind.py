@@ -1,9 +1,10 @@
 """The one gate for blindness: all that a labeler is sent about a campaign is built here.
 
-It reads items, which hold a text and an answer. It never reads a response or a system.
+It reads items, which hold a text and an answer. It never reads a response or a system, and it
+tells an item's kind only for practice.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -12,20 +13,30 @@ from django.utils.translation import gettext_noop
 from annotation.campaigns.models import Campaign, Labeler
 from annotation.labelling.answers import Outcome
 from annotation.labelling.dealing import NoTask
-from annotation.labelling.models import Item, Task
+from annotation.labelling.models import Item, Kind, Task
+from annotation.labelling.progress import OwnProgress
 
 Json = dict[str, Any]
 
+_EXAMPLE_POST = gettext_noop("I am going hiking tomorrow.")
 _STANDARD_LEVELS = {
-    gettext_noop("Bad"): gettext_noop("Ungrammatical or irrelevant"),
-    gettext_noop("Normal"): gettext_noop("Grammatical and relevant, but dull"),
-    gettext_noop("Good"): gettext_noop("Grammatical, relevant and informative"),
+    gettext_noop("Bad"): (
+        gettext_noop("Ungrammatical or irrelevant"),
+        gettext_noop("The soup is in the fridge."),
+    ),
+    gettext_noop("Normal"): (
+        gettext_noop("Grammatical and relevant, but dull"),
+        gettext_noop("Sounds good."),
+    ),
+    gettext_noop("Good"): (
+        gettext_noop("Grammatical, relevant and informative"),
+        gettext_noop("Take a raincoat: the weather turns fast up there."),
+    ),
 }
 
 
-def briefing(labeler: Labeler) -> Json:
+def briefing(campaign: Campaign, labeler_name: str = "") -> Json:
     """What the welcome page and the labelling page know of the campaign."""
-    campaign = labeler.campaign
     names = campaign.scale.levels
     standard = names == tuple(_STANDARD_LEVELS)
     own_keys = all(len(name) == 1 and name in "0123456789" for name in names)
@@ -33,14 +44,16 @@ def briefing(labeler: Labeler) -> Json:
         "slug": campaign.slug,
         "title": campaign.title,
         "is_sample": campaign.is_sample,
-        "labeler": labeler.name,
+        "labeler": labeler_name,
         "guidelines": campaign.guidelines,
         "grouping": campaign.grouping,
+        "example_post": _(_EXAMPLE_POST) if standard else "",
         "levels": [
             {
                 "label": name,
                 "name": _(name) if standard else name,
-                "hint": _(_STANDARD_LEVELS[name]) if standard else "",
+                "hint": _(_STANDARD_LEVELS[name][0]) if standard else "",
+                "example": _(_STANDARD_LEVELS[name][1]) if standard else "",
                 "key": name if own_keys else str((level + 1) % 10),
                 "acceptable": campaign.scale.accepts(level),
             }
@@ -49,20 +62,59 @@ def briefing(labeler: Labeler) -> Json:
     }
 
 
-def next_step(step: Task | NoTask, campaign: Campaign) -> Json:
-    if isinstance(step, NoTask):
-        retry = {"retry_at": step.retry_at} if step.retry_at else {}
-        return {"task": None, "reason": step.reason, **retry}
-    post = step.assignment.post
-    items = list(step.items.all())
+def next_step(step: Task | NoTask, labeler: Labeler) -> Json:
+    if isinstance(step, Task):
+        turns = step.assignment.post.turns if step.assignment else None
+        return {"task": task(step, list(step.items.all()), labeler.campaign, turns)}
+    body: Json = {"task": None, "reason": step.reason}
+    if step.retry_at:
+        body["retry_at"] = step.retry_at
+    return body
+
+
+def ending(labeler: Labeler) -> Json:
+    """For someone who has nothing more to do."""
+    return {"completion_code": labeler.campaign.crowd.completion_code} if labeler.from_crowd else {}
+
+
+def task(shown: Task, items: Sequence[Item], campaign: Campaign, turns: list[str] | None) -> Json:
+    """With no `turns`, it is practice, whose items bring their post."""
+    practice = {item: item.known for item in items if item.kind == Kind.PRACTICE and item.known}
+    turns = turns or next(iter(practice.values())).turns
+    body: Json = {
+        "id": shown.pk,
+        "post": "\n".join(turns),
+        "turns": turns,
+        "responses": [{"id": item.pk, "text": item.text} for item in items],
+        "answers": _answers([item for item in items if item.revision], campaign),
+    }
+    extras = {
+        "done": shown.finished_at is not None,
+        "flag": shown.flag,
+        "groups": [{"meaning": n, "texts": texts} for n, texts in enumerate(shown.groups, 1)],
+        "practice": [
+            {
+                "response": item.pk,
+                "labels": [campaign.scale.levels[level] for level in known.levels],
+                "explanation": known.explanation,
+            }
+            for item, known in practice.items()
+        ],
+    }
+    return body | {key: value for key, value in extras.items() if value}
+
+
+def progress(own: OwnProgress) -> Json:
+    recent = [
+        {"id": each.pk, "post": each.assignment.post.turns[-1]}
+        for each in own.recent
+        if each.assignment
+    ]
     return {
-        "task": {
-            "id": step.pk,
-            "post": post.text,
-            "turns": post.turns,
-            "responses": [{"id": item.pk, "text": item.text} for item in items],
-            "answers": _answers([item for item in items if item.revision], campaign),
-        }
+        "done": own.done,
+        "total": own.total,
+        "seconds_left": own.seconds_left,
+        "recent": recent,
     }
 
 

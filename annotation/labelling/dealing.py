@@ -1,18 +1,17 @@
 """Giving a labeler their next task."""
 
-import random
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 from django.utils import timezone
 
-from annotation.campaigns.models import Labeler, Post, Stage
-from annotation.labelling import seats
-from annotation.labelling.models import Assignment, Item, Task
-from models_core.posts import pooled_text
+from annotation.campaigns.models import Campaign, Labeler, Post, Stage
+from annotation.labelling import composing, seats, topups
+from annotation.labelling.models import Assignment, Task
 
 
 @dataclass(frozen=True)
@@ -21,57 +20,86 @@ class NoTask:
     retry_at: datetime | None = None
 
 
-def next_task(labeler: Labeler) -> Task | NoTask:
-    """The labeler's open task, else a new one."""
+def next_task(labeler: Labeler, *, after: UUID | None = None) -> Task | NoTask:
+    """The labeler's oldest open task, else a new one. With `after`, the one to follow that task."""
     if labeler.campaign.stage != Stage.OPEN:
         return NoTask("done" if labeler.campaign.stage == Stage.CLOSED else "paused")
-    # A try fails only because someone else got the seat, so this ends.
-    while (outcome := _try_next_task(labeler)) is None:
+    # A try fails only because someone else got the seat, or seats were opened, so this ends.
+    while (outcome := _try_next_task(labeler, after)) is None:
         pass
     return outcome
 
 
+def has_room(campaign: Campaign) -> bool:
+    """Whether someone new would be given a post."""
+    if campaign.round:
+        with transaction.atomic():
+            topups.hand_over(campaign)
+    lease = seats.leases().filter(labeler__campaign=campaign).first()
+    lapsed = lease is not None and seats.lapses_at(lease, campaign) <= timezone.now()
+    return lapsed or campaign.posts.filter(free_seats__gt=0).exists()
+
+
 @transaction.atomic
-def _try_next_task(labeler: Labeler) -> Task | NoTask | None:
+def _try_next_task(labeler: Labeler, after: UUID | None) -> Task | NoTask | None:
     # Two tabs that ask at once must get the same task.
-    Labeler.objects.select_for_update(no_key=True).get(pk=labeler.pk)
-    mine = labeler.assignments
+    if Labeler.objects.select_for_update(no_key=True).get(pk=labeler.pk).excluded:
+        return NoTask("done")
+    campaign, unfinished = labeler.campaign, labeler.tasks.filter(finished_at=None)
+    for task in unfinished.select_related("assignment__post").order_by("created_at"):
+        if task.pk != after:
+            return _resume(task, campaign)
 
-    open_assignments = mine.filter(leased_until__isnull=False)
-    open_tasks = Task.objects.filter(assignment__in=open_assignments, finished_at=None)
-    for task in open_tasks.select_related("assignment__post")[:1]:
-        seats.lock_post(task.assignment.post_id)
-        open_assignments.update(leased_until=seats.lease_end(labeler.campaign))
-        return task
-
-    # Posts are dealt in order and seats never become free, so none before the labeler's last is.
-    last = mine.aggregate(last=Max("post", default=0))["last"]
-    free = Post.objects.filter(campaign=labeler.campaign_id, free_seats__gt=0, pk__gt=last)
-    post_id = free.order_by("pk").values_list("pk", flat=True).first()
-
-    # Lapsed leases come last, which gives their holders the most time to return.
-    if post_id is None:
-        others = seats.leases().filter(labeler__campaign=labeler.campaign_id)
-        lease = others.filter(~Exists(mine.filter(post=OuterRef("post")))).first()
-        if lease is None or lease.leased_until is None:
+    last = labeler.assignments.aggregate(last=Max("post", default=0))["last"]
+    if not last and (rounds := composing.practice_rounds(campaign)[labeler.tasks.count() :]):
+        return composing.store(Task(labeler=labeler), rounds[0])
+    if labeler.from_crowd:
+        if labeler.assignments.count() >= campaign.crowd.tasks_each:
             return NoTask("done")
-        if lease.leased_until > timezone.now():
-            return NoTask("held", retry_at=lease.leased_until)
-        post_id = lease.post_id
+    elif campaign.round and (top_up := topups.next_top_up(labeler)):
+        return top_up
 
-    post = seats.lock_post(post_id)
-    seat = seats.take_free_or_lapsed_seat(post)
+    found = _post_for(labeler, after=last)
+    if not isinstance(found, int):
+        return found
+    post = seats.lock_post(found)
+    seat = seats.take_free_or_lapsed_seat(post, campaign)
     return None if seat is None else _assign(labeler, post, seat)
 
 
-def _assign(labeler: Labeler, post: Post, seat: int) -> Task:
-    assignment = Assignment.objects.create(
-        post=post, labeler=labeler, seat=seat, leased_until=seats.lease_end(labeler.campaign)
-    )
-    task = Task.objects.create(assignment=assignment)
-    pool = list({pooled_text(text) for text in post.responses.values_list("text", flat=True)})
-    random.SystemRandom().shuffle(pool)
-    Item.objects.bulk_create(
-        Item(task=task, position=position, text=text) for position, text in enumerate(pool)
-    )
+def _resume(task: Task, campaign: Campaign) -> Task:
+    if task.assignment:
+        seats.lock_post(task.assignment.post_id)
+        leased = Assignment.objects.filter(pk=task.assignment.pk, leased_until__isnull=False)
+        leased.update(leased_until=seats.lease_end(campaign))
     return task
+
+
+def _post_for(labeler: Labeler, *, after: int) -> int | NoTask | None:
+    campaign, mine = labeler.campaign, labeler.assignments
+    free = campaign.posts.filter(free_seats__gt=0).order_by("pk").values_list("pk", flat=True)
+    # Posts are dealt in order. Only a seat that was opened again can lie before the labeler's last.
+    ahead = free.filter(pk__gt=after)
+    if post_id := ahead.first() or free.filter(~Exists(mine.filter(post=OuterRef("pk")))).first():
+        return post_id
+    if campaign.round and topups.hand_over(campaign):
+        return None
+
+    # Lapsed leases come last, which gives their holders the most time to return.
+    others = seats.leases().filter(labeler__campaign=campaign)
+    lease = others.filter(~Exists(mine.filter(post=OuterRef("post")))).first()
+    if lease is None:
+        return NoTask("done")
+    if (lapses_at := seats.lapses_at(lease, campaign)) > timezone.now():
+        # Someone from a crowd is paid for their time, and must not be left waiting.
+        return NoTask("done") if labeler.from_crowd else NoTask("held", retry_at=lapses_at)
+    return lease.post_id
+
+
+def _assign(labeler: Labeler, post: Post, seat: int) -> Task:
+    lease_end = seats.lease_end(labeler.campaign)
+    assignment = Assignment.objects.create(
+        post=post, labeler=labeler, seat=seat, leased_until=lease_end, round=post.round
+    )
+    task = Task(labeler=labeler, assignment=assignment, round=post.round)
+    return composing.store(task, composing.first_items(post, labeler.campaign))

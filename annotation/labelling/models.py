@@ -2,9 +2,10 @@ import uuid
 
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce
+from django.utils import timezone
 
-from annotation.campaigns.models import Labeler, Post
+from annotation.campaigns.models import KnownAnswer, Labeler, Post
 
 
 class Assignment(models.Model):
@@ -18,6 +19,11 @@ class Assignment(models.Model):
     labeler = models.ForeignKey(Labeler, models.PROTECT, related_name="assignments", db_index=False)
     seat = models.PositiveSmallIntegerField(null=True)
     leased_until = models.DateTimeField(null=True, help_text="None once it is finished.")
+    finished_at = models.DateTimeField(null=True, help_text="When its first task was.")
+    round = models.PositiveIntegerField(default=0, help_text="Of the pool that it covers.")
+    handed_over = models.BooleanField(
+        default=False, help_text="The post has one more seat, for someone to rate what was added."
+    )
 
     class Meta:
         constraints = (
@@ -32,10 +38,29 @@ class Assignment(models.Model):
 
 
 class Task(models.Model):
+    """An assignment's first task is the whole pool, and later ones are top-ups."""
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="tasks")
-    created_at = models.DateTimeField(db_default=Now())
+    labeler = models.ForeignKey(Labeler, models.PROTECT, related_name="tasks", db_index=False)
+    assignment = models.ForeignKey(
+        Assignment, models.PROTECT, null=True, related_name="tasks", help_text="None for practice."
+    )
+    round = models.PositiveIntegerField(default=0)
+    groups = models.JSONField(default=list, help_text="In a top-up, the earlier groups' texts.")
+    created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
+
+    touched_at = models.DateTimeField(default=timezone.now)
+    active_seconds = models.FloatField(default=0)
+    flag = models.TextField(blank=True, help_text="The labeler's comment on a bad post.")
+    skipped = models.BooleanField(default=False, help_text="Finished by its flag, with no labels.")
+
+    class Meta:
+        indexes = (models.Index(fields=["labeler", "finished_at"], name="task_by_labeler"),)
+
+    @property
+    def is_practice(self) -> bool:
+        return self.assignment_id is None
 
 
 class Kind(models.TextChoices):
@@ -53,9 +78,15 @@ class Item(models.Model):
     position = models.PositiveIntegerField()
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.REAL)
     text = models.TextField(blank=True)
+    known = models.ForeignKey(
+        KnownAnswer, models.PROTECT, null=True, related_name="+", db_index=False
+    )
 
     level = models.PositiveSmallIntegerField(null=True)
-    meaning = models.PositiveIntegerField(null=True)
+    meaning = models.PositiveIntegerField(null=True, help_text="A group within the task.")
+    linked_meaning = models.PositiveBigIntegerField(
+        null=True, help_text="In a top-up, the same group as the assignment numbers it."
+    )
     revision = models.PositiveIntegerField(default=0, help_text="How often the answer has changed.")
     client = models.CharField(max_length=64, blank=True, help_text="Who last sent the answer.")
     seq = models.PositiveBigIntegerField(null=True)
@@ -65,3 +96,11 @@ class Item(models.Model):
         constraints = (
             models.UniqueConstraint(fields=["task", "position"], name="one_item_a_place"),
         )
+
+
+COUNTED = Q(leased_until=None, seat__isnull=False)
+"""Of assignments."""
+LABELS = Q(kind=Kind.REAL, task__finished_at__isnull=False, task__skipped=False)
+"""Of items: the answers that can enter a system's figures."""
+GROUP = Coalesce("linked_meaning", "meaning", output_field=models.BigIntegerField())
+"""An item's group, numbered alike throughout its assignment."""

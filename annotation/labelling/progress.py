@@ -1,22 +1,16 @@
 """How much of a campaign is labelled."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
 from annotation.campaigns.models import Campaign, Labeler, Response, Stage
-from annotation.labelling.models import Assignment
+from annotation.labelling import topups
+from annotation.labelling.models import COUNTED, Assignment, Task
 
-_COUNTED = Q(leased_until=None, seat__isnull=False)
-
-
-@dataclass(frozen=True)
-class LabelerProgress:
-    name: str
-    counted: int
-    surplus: int
-    working: int
+_CORRECTABLE_TASKS = 5
 
 
 @dataclass(frozen=True)
@@ -24,45 +18,85 @@ class Progress:
     posts: int
     complete_posts: int
     needed: int
-    labelers: list[LabelerProgress]
+    counted: int
+    """Finished tasks that cover their post's whole pool."""
+    top_ups_due: int
+    flagged_posts: int
+    skipped_tasks: int
 
-    @property
-    def counted(self) -> int:
-        return sum(labeler.counted for labeler in self.labelers)
 
-
-def counted_assignments(campaign: Campaign) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(_COUNTED, labeler__campaign=campaign)
+@dataclass(frozen=True)
+class OwnProgress:
+    done: int
+    total: int
+    """An estimate: the labeler's share of what is left depends on the others."""
+    seconds_left: int | None
+    recent: list[Task]
 
 
 def campaign_progress(campaign: Campaign) -> Progress:
-    tallies = (
-        Assignment.objects.filter(labeler__campaign=campaign)
-        .values_list("labeler__name")
-        .annotate(
-            counted=Count("pk", filter=_COUNTED),
-            surplus=Count("pk", filter=Q(leased_until=None, seat=None)),
-            working=Count("leased_until"),
-        )
-        .order_by("labeler_id")
+    answered = Exists(Response.objects.judged().filter(post=OuterRef("pk")))
+    posts = campaign.posts.filter(answered).count()
+    whole = Assignment.objects.filter(
+        COUNTED, labeler__campaign=campaign, round__gte=F("post__round"), handed_over=False
     )
-    posts = campaign.posts.filter(Exists(Response.objects.filter(post=OuterRef("pk")))).count()
-    by_post = counted_assignments(campaign).values("post").annotate(labelers=Count("pk"))
+    by_post = whole.values("post").annotate(labelers=Count("pk"))
+    flags = flagged_tasks(campaign).filter(labeler__excluded=False)
     return Progress(
         posts=posts,
         complete_posts=by_post.filter(labelers=campaign.overlap).count(),
         needed=posts * campaign.overlap,
-        labelers=[LabelerProgress(*tally) for tally in tallies],
+        counted=whole.count(),
+        top_ups_due=topups.due(campaign).count(),
+        flagged_posts=flags.values("assignment__post").distinct().count(),
+        skipped_tasks=flags.filter(skipped=True).count(),
+    )
+
+
+def flagged_tasks(campaign: Campaign) -> QuerySet[Task]:
+    real = Task.objects.filter(labeler__campaign=campaign, assignment__isnull=False)
+    return real.exclude(flag="")
+
+
+def own_progress(labeler: Labeler) -> OwnProgress:
+    campaign, real = labeler.campaign, labeler.tasks.exclude(assignment=None)
+    finished = real.exclude(finished_at=None)
+    tally = finished.aggregate(done=Count("pk"), seconds=Sum("active_seconds"))
+    not_mine = ~Exists(labeler.assignments.filter(post=OuterRef("pk")))
+    free = campaign.posts.filter(not_mine, free_seats__gt=0).aggregate(
+        posts=Count("pk"), seats=Sum("free_seats", default=0)
+    )
+    if labeler.from_crowd:
+        share = max(0, campaign.crowd.tasks_each - labeler.assignments.count())
+    else:
+        invited = campaign.labelers.filter(revoked=False, excluded=False, consented_at=None).count()
+        # With no more labelers than the overlap, everyone gets every post.
+        share = math.ceil(free["seats"] / invited) if invited > campaign.overlap else free["posts"]
+    top_ups = 0 if labeler.from_crowd else topups.due(campaign).filter(labeler=labeler).count()
+    left = (
+        min(share, free["posts"]) + labeler.assignments.filter(finished_at=None).count() + top_ups
+    )
+
+    later = Task.objects.filter(assignment=OuterRef("assignment"), round__gt=OuterRef("round"))
+    recent = finished.filter(~Exists(later), skipped=False).select_related("assignment__post")
+    correctable = 0 if campaign.stage == Stage.CLOSED else _CORRECTABLE_TASKS
+    return OwnProgress(
+        done=tally["done"],
+        total=tally["done"] + left,
+        seconds_left=math.ceil(left * tally["seconds"] / tally["done"]) if tally["done"] else None,
+        recent=list(recent.order_by("-finished_at")[:correctable]),
     )
 
 
 def may_yet_label_counted_posts(campaign: Campaign, labelers: Sequence[Labeler]) -> bool:
     """Whether the counted labels, which name systems, cover a post still ahead of a labeler."""
-    if campaign.stage == Stage.CLOSED:
+    if campaign.stage == Stage.CLOSED or not labelers:
         return False
+    if campaign.systems.filter(pending=True) or topups.due(campaign).filter(labeler__in=labelers):
+        return True
     here = Assignment.objects.filter(post=OuterRef("pk"))
     unsettled = campaign.posts.filter(
-        Exists(here.filter(_COUNTED)),
+        Exists(here.filter(COUNTED)),
         Q(free_seats__gt=0) | Exists(here.filter(leased_until__isnull=False)),
     )
     return any(

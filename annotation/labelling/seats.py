@@ -1,6 +1,9 @@
-"""Who holds a post's seats. Callers lock the post first, which orders all changes to them."""
+"""Who holds a post's seats. Every change to them is made under a lock on the post's row."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from datetime import datetime, timedelta
+from itertools import count
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -8,14 +11,24 @@ from django.utils import timezone
 from annotation.campaigns.models import Campaign, Post
 from annotation.labelling.models import Assignment
 
+_POSTS_AT_ONCE = 500
+
 
 def lock_post(post_id: int) -> Post:
     # SQLite ignores the row lock, but there a transaction already has the database to itself.
     return Post.objects.select_for_update(no_key=True).get(pk=post_id)
 
 
-def lease_end(campaign: Campaign) -> datetime:
-    return timezone.now() + timedelta(minutes=campaign.lease_minutes)
+def lease_end(campaign: Campaign, start: datetime | None = None) -> datetime:
+    return (start or timezone.now()) + timedelta(minutes=campaign.lease_minutes)
+
+
+def lapses_at(lease: Assignment, campaign: Campaign) -> datetime:
+    """Nobody could work during a pause, so every lease starts anew after one."""
+    assert lease.leased_until
+    if campaign.resumed_at is None:
+        return lease.leased_until
+    return max(lease.leased_until, lease_end(campaign, campaign.resumed_at))
 
 
 def leases() -> QuerySet[Assignment]:
@@ -25,25 +38,58 @@ def leases() -> QuerySet[Assignment]:
     )
 
 
-def take_free_or_lapsed_seat(post: Post) -> int | None:
+def take_free_or_lapsed_seat(post: Post, campaign: Campaign) -> int | None:
     if post.free_seats:
         post.free_seats -= 1
         post.save(update_fields=["free_seats"])
-        return post.free_seats
-    return _unseat(leases().filter(post=post, leased_until__lte=timezone.now()))
-
-
-def finish(assignment: Assignment) -> None:
-    """The first to finish count: a latecomer takes a seat back from someone still working."""
-    if assignment.seat is None:
-        assignment.seat = _unseat(leases().filter(post=assignment.post_id))
-    assignment.leased_until = None
-    assignment.save(update_fields=["seat", "leased_until"])
-
-
-def _unseat(candidates: QuerySet[Assignment]) -> int | None:
-    holder = candidates.first()
-    if holder is None:
+        taken = set(post.assignments.values_list("seat", flat=True))
+        return next(seat for seat in count() if seat not in taken)
+    holder = leases().filter(post=post).first()
+    if holder is None or lapses_at(holder, campaign) > timezone.now():
         return None
     Assignment.objects.filter(pk=holder.pk).update(seat=None)
     return holder.seat
+
+
+def finish(assignment: Assignment, campaign: Campaign) -> None:
+    assignment.leased_until, assignment.finished_at = None, timezone.now()
+    assignment.save(update_fields=["leased_until", "finished_at"])
+    if assignment.seat is None:
+        reseat([assignment.post_id], campaign)
+
+
+def reseat(post_ids: Collection[int], campaign: Campaign) -> None:
+    """Give the seats to the first to finish, and then to those still working, but for the excluded.
+
+    So a latecomer takes a seat back from someone still working, surplus work counts once a seat
+    falls free, and undoing an exclusion restores what was.
+    """
+    ordered = sorted(post_ids)  # Locked in one order, so that two callers cannot deadlock.
+    for start in range(0, len(ordered), _POSTS_AT_ONCE):
+        posts = Post.objects.filter(pk__in=ordered[start : start + _POSTS_AT_ONCE])
+        locked = posts.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True)
+        by_post: dict[int, list[Assignment]] = {pk: [] for pk in locked}
+        assignments = Assignment.objects.filter(post__in=by_post)
+        for each in assignments.filter(labeler__excluded=False):
+            by_post[each.post_id].append(each)
+
+        by_seat, by_free_seats = defaultdict(list), defaultdict(list)
+        for post_id, candidates in by_post.items():
+            holders, seats = 0, campaign.overlap
+            for each in sorted(candidates, key=_claim):
+                if holders < seats:
+                    by_seat[holders].append(each.pk)
+                    holders, seats = holders + 1, seats + each.handed_over
+            by_free_seats[seats - holders].append(post_id)
+        assignments.update(seat=None)
+        for seat, ids in by_seat.items():
+            Assignment.objects.filter(pk__in=ids).update(seat=seat)
+        for free_seats, ids in by_free_seats.items():
+            Post.objects.filter(pk__in=ids).update(free_seats=free_seats)
+
+
+def _claim(assignment: Assignment) -> tuple[int, float]:
+    if assignment.finished_at:
+        return 0, assignment.finished_at.timestamp()
+    assert assignment.leased_until
+    return 1 + (assignment.seat is None), -assignment.leased_until.timestamp()

@@ -9,9 +9,14 @@ from django.views.decorators.http import require_POST
 
 from annotation.accounts.access import signed_in_user
 from annotation.campaigns.access import access_campaign
+from annotation.campaigns.crowd import enlist
 from annotation.campaigns.labelers import labeler_for_member
-from annotation.campaigns.models import Role
+from annotation.campaigns.models import Crowd, Role, Stage
+from annotation.forms import errors_shown_on
 from annotation.labelling import access, blind
+from annotation.labelling.dealing import has_room
+from annotation.labelling.forms import ConsentForm
+from annotation.labelling.preview import preview_tasks
 
 
 @login_not_required
@@ -24,7 +29,34 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if request.method == "POST":
         access.admit(request, labeler)
         return redirect("label", labeler.campaign.slug)
-    return render(request, "labelling/join.html", {"briefing": blind.briefing(labeler)})
+    return render(request, "labelling/join.html", {"briefing": blind.briefing(labeler.campaign)})
+
+
+@login_not_required
+@never_cache
+def join_from_crowd(request: HttpRequest, key: str) -> HttpResponse:
+    crowd = Crowd.objects.select_related("campaign").filter(key=key).first()
+    if crowd is None:
+        return _needs_invite(request)
+    campaign = crowd.campaign
+    form = ConsentForm(crowd, request.GET, request.POST if request.method == "POST" else None)
+    held = access.labeler_in(access.admitted_labelers(request), campaign.slug)
+    if held and held.from_crowd and form.given["participant"] in {"", held.participant}:
+        return redirect("label", campaign.slug)
+    if not (crowd.admitting and campaign.stage == Stage.OPEN and has_room(campaign)):
+        return render(request, "labelling/no_room.html")
+    if form.is_valid():
+        with errors_shown_on(form):
+            access.admit(request, enlist(crowd, **form.cleaned_data))
+            return redirect("label", campaign.slug)
+    context = {"briefing": blind.briefing(campaign), "crowd": crowd, "form": form}
+    return render(request, "labelling/join.html", context)
+
+
+def preview(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    context = {"briefing": blind.briefing(campaign), "preview": {"tasks": preview_tasks(campaign)}}
+    return render(request, "labelling/label.html", context)
 
 
 @require_POST
@@ -41,7 +73,8 @@ def label(request: HttpRequest, slug: str) -> HttpResponse:
     labeler = access.labeler_in(access.admitted_labelers(request), slug)
     if labeler is None:
         return _needs_invite(request)
-    return render(request, "labelling/label.html", {"briefing": blind.briefing(labeler)})
+    briefing = blind.briefing(labeler.campaign, labeler.name)
+    return render(request, "labelling/label.html", {"briefing": briefing})
 
 
 def _needs_invite(request: HttpRequest) -> HttpResponse:

@@ -1,38 +1,55 @@
 """A campaign's counted labels, each credited to every system that gave the text."""
 
 from collections import defaultdict
+from itertools import groupby
+
+from django.db.models import Q
 
 from annotation.campaigns.models import Campaign, Response
-from annotation.labelling.models import Item, Kind
-from annotation.labelling.progress import counted_assignments
+from annotation.labelling.models import COUNTED, GROUP, LABELS, Assignment, Item
 from annotation.results.study import Label, Study
 from models_core.posts import pooled_text
 
+Sheet = dict[str, tuple[int, str]]
+"""One labeler's level and meaning for each text of a post."""
 
-def campaign_study(campaign: Campaign) -> Study:
-    items = Item.objects.filter(
-        kind=Kind.REAL,
-        task__finished_at__isnull=False,
-        task__assignment__in=counted_assignments(campaign),
-    )
-    answers = defaultdict(list)
-    for post, text, labeler, level, meaning in items.order_by(
-        "task__assignment__labeler_id"
-    ).values_list(
-        "task__assignment__post", "text", "task__assignment__labeler", "level", "meaning"
-    ):
-        assert level is not None  # A task cannot be finished without.
-        answers[post, text].append((labeler, level, "" if meaning is None else str(meaning)))
 
+def campaign_study(campaign: Campaign, *, with_excluded: bool = False) -> Study:
+    """`with_excluded`: as if nobody had been excluded."""
+    sheets = _sheets(campaign, with_excluded=with_excluded)
     posts = {
         post.pk: (post.key, post.text) for post in campaign.posts.only("campaign", "key", "turns")
     }
     systems = dict(campaign.systems.values_list("pk", "name"))
     labelers = dict(campaign.labelers.values_list("pk", "name"))
-    responses = Response.objects.filter(system__in=systems).order_by("system_id", "post_id", "rank")
-    labels = [
-        Label(*posts[post], systems[system], rank, text, labelers[labeler], level, meaning)
-        for system, post, rank, text in responses.values_list("system", "post", "rank", "text")
-        for labeler, level, meaning in answers.get((post, pooled_text(text)), ())
-    ]
-    return Study(labels, campaign.scale, campaign.grouping)
+    responses = Response.objects.judged().filter(system__in=systems)
+    rows = responses.order_by("system_id", "post_id", "rank").values_list(
+        "system", "post", "rank", "text"
+    )
+
+    labels = []
+    for (system, post), listed in groupby(rows, key=lambda row: row[:2]):
+        texts = [(rank, text, pooled_text(text)) for _, _, rank, text in listed]
+        # A list counts whole or not at all: before its top-up, only its commonest texts are rated.
+        whole = [each for each in sheets[post].items() if all(key in each[1] for *_, key in texts)]
+        labels += [
+            Label(*posts[post], systems[system], rank, text, labelers[labeler], *sheet[key])
+            for rank, text, key in texts
+            for labeler, sheet in sorted(whole[: campaign.overlap], key=lambda each: each[0])
+        ]
+    pool = campaign.systems.filter(in_recall_pool=True).values_list("name", flat=True)
+    return Study(labels, campaign.scale, campaign.grouping, recall_pool=tuple(pool))
+
+
+def _sheets(campaign: Campaign, *, with_excluded: bool) -> dict[int, dict[int, Sheet]]:
+    """By post and labeler, in the order in which they were finished."""
+    eligible = COUNTED | Q(labeler__excluded=True) if with_excluded else COUNTED
+    assignments = Assignment.objects.filter(eligible, labeler__campaign=campaign)
+    items = Item.objects.filter(LABELS, task__assignment__in=assignments)
+    sheets: dict[int, dict[int, Sheet]] = defaultdict(lambda: defaultdict(dict))
+    for post, labeler, text, level, group in items.order_by(
+        "task__assignment__finished_at"
+    ).values_list("task__assignment__post", "task__labeler", "text", "level", GROUP):
+        assert level is not None  # A task cannot be finished without.
+        sheets[post][labeler][text] = level, "" if group is None else str(group)
+    return sheets

@@ -23,6 +23,7 @@ def gettext_noop(message: str) -> str:
 NO_GROUPS = gettext_noop("Responses were not grouped by meaning.")
 NO_WHOLE_LIST = gettext_noop("No labeler rated a whole list of this system.")
 NO_MEANINGS = gettext_noop("No fully labelled post has an acceptable response.")
+NOT_POOLED = gettext_noop("The system is not in the recall pool.")
 NO_PAIRS = gettext_noop("No response has two or more labels.")
 ONE_LEVEL = gettext_noop("All labels are the same, so chance explains the agreement.")
 
@@ -45,7 +46,7 @@ def build_report(study: Study) -> Json:
         "settings": {
             "scale": list(study.scale.levels),
             "acceptable_from": study.scale.levels[study.scale.acceptable_from],
-            "recall_pool": names if study.grouped else None,
+            "recall_pool": study.pooled_systems if study.grouped else None,
             "graded_signature": f"gains:{','.join(f'{gain:g}' for gain in _gains(study))}|beta:1",
         },
     }
@@ -54,11 +55,12 @@ def build_report(study: Study) -> Json:
 def _systems(labels: Labels, study: Study, names: list[str]) -> Json:
     if not len(labels.post):
         return {}
-    diversity = diversity_by_system(labels) if study.grouped else {}
+    pool = [names.index(name) for name in study.pooled_systems]
+    diversity = diversity_by_system(labels, pool) if study.grouped else {}
     graded = graded_by_system(labels, _gains(study))
     return {
         name: _quality(labels.of_system(system), study)
-        | _diversity(diversity.get(system))
+        | _diversity(diversity.get(system), pooled=system in pool)
         | {"graded": dict(zip(Graded._fields, map(_figure, graded[system]), strict=True))}
         for system, name in enumerate(names)
     }
@@ -83,7 +85,7 @@ def _quality(labels: Labels, study: Study) -> Json:
     }
 
 
-def _diversity(diversity: Diversity | None) -> Json:
+def _diversity(diversity: Diversity | None, *, pooled: bool) -> Json:
     if diversity is None:
         return {"diversity": None, "diversity_at": None, "undefined": NO_GROUPS}
     at = [
@@ -92,7 +94,8 @@ def _diversity(diversity: Diversity | None) -> Json:
     ]
     figures: Json = {"diversity": at[-1], "diversity_at": {str(k): v for k, v in enumerate(at, 1)}}
     if at[-1]["f1"] is None:
-        figures["undefined"] = NO_WHOLE_LIST if at[-1]["precision"] is None else NO_MEANINGS
+        no_recall = NO_MEANINGS if pooled else NOT_POOLED
+        figures["undefined"] = NO_WHOLE_LIST if at[-1]["precision"] is None else no_recall
     return figures
 
 

@@ -28,6 +28,12 @@ class Study:
     labels: list[Label]
     scale: Scale
     grouped: bool
+    recall_pool: tuple[str, ...] = ()
+    """The systems whose meanings recall is a share of. By default, all."""
+
+    @property
+    def pooled_systems(self) -> list[str]:
+        return [name for name in self.systems if name in self.recall_pool or not self.recall_pool]
 
     @property
     def systems(self) -> list[str]:

@@ -7,20 +7,20 @@ from django.views.decorators.cache import never_cache
 
 from annotation.accounts.access import signed_in_user
 from annotation.campaigns.access import access_campaign, is_admin
-from annotation.campaigns.models import Campaign, Role
+from annotation.campaigns.models import Campaign, Event, Role
 from annotation.campaigns.queries import fills_with_seen_posts
 from annotation.labelling.access import admitted_labelers
 from annotation.labelling.progress import campaign_progress, may_yet_label_counted_posts
 from annotation.results.export import FORMATS, export_labels
 from annotation.results.queries import campaign_study
-from annotation.results.report import build_report
+from annotation.results.report import Json, build_report
 from annotation.results.table import shows_own_posts, table_one
 from models_core.errors import UserError
 
 
 def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = access_campaign(request, slug, Role.RESEARCHER)
-    report = build_report(campaign_study(campaign))
+    report = requested_report(request, campaign)
     own_posts = shows_own_posts(report, asked=request.GET.get("posts") == "own")
     context = {
         "campaign": campaign,
@@ -32,29 +32,44 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         "seen": fills_with_seen_posts(campaign),
         "trained": campaign.systems.exclude(fill=None).select_related("fill__model"),
         "formats": list(FORMATS),
+        "with_excluded": _with_excluded(request),
+        "excluded": campaign.labelers.filter(excluded=True),
+        "events": campaign.events.exclude(what=Event.What.STAGE),
     }
     return render(request, "results/dashboard.html", context)
 
 
 def figures(request: HttpRequest, slug: str) -> HttpResponse:
-    report = build_report(campaign_study(access_campaign(request, slug, Role.RESEARCHER)))
+    report = requested_report(request, access_campaign(request, slug, Role.RESEARCHER))
     return JsonResponse(report, json_dumps_params={"ensure_ascii": False, "indent": 1})
 
 
 @never_cache
 def export(request: HttpRequest, slug: str, format_name: str) -> HttpResponse:
     campaign = access_campaign(request, slug, Role.RESEARCHER)
-    if format_name not in FORMATS:
-        raise Http404
-    study = campaign_study(campaign)
     try:
-        # Checked after reading, so that it also covers a task that was finished meanwhile.
-        _keep_labeler_blind(request, campaign)
-        data = export_labels(study, format_name)
+        return labels_download(request, campaign, format_name)
     except UserError as error:
         messages.error(request, str(error))
         return redirect("results", slug)
-    disposition = content_disposition_header(True, f"{slug}-labels.{format_name}")
+
+
+def requested_report(request: HttpRequest, campaign: Campaign) -> Json:
+    return build_report(campaign_study(campaign, with_excluded=_with_excluded(request)))
+
+
+def _with_excluded(request: HttpRequest) -> bool:
+    return request.GET.get("excluded") == "kept"
+
+
+def labels_download(request: HttpRequest, campaign: Campaign, format_name: str) -> HttpResponse:
+    if format_name not in FORMATS:
+        raise Http404
+    study = campaign_study(campaign)
+    # Checked after reading, so that it also covers a task that was finished meanwhile.
+    _keep_labeler_blind(request, campaign)
+    data = export_labels(study, format_name)
+    disposition = content_disposition_header(True, f"{campaign.slug}-labels.{format_name}")
     return HttpResponse(
         data, FORMATS[format_name].media_type, headers={"Content-Disposition": disposition}
     )

@@ -1,5 +1,6 @@
 """Diversity precision, recall and F1 at every depth."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,8 @@ class Diversity(NamedTuple):
     f1: Floats
 
 
-def diversity_by_system(labels: Labels) -> dict[int, Diversity]:
-    """Recall is against all systems' responses."""
+def diversity_by_system(labels: Labels, pool: Sequence[int]) -> dict[int, Diversity]:
+    """Recall is against the responses of the systems in `pool`, and undefined for the others."""
     sheet, sheet_starts = combinations(labels.post, labels.labeler)
     sheets, sheet_post = len(sheet_starts), labels.post[sheet_starts]
     posts = int(labels.post.max()) + 1
@@ -32,10 +33,15 @@ def diversity_by_system(labels: Labels) -> dict[int, Diversity]:
 
     grouped = np.flatnonzero(labels.meaning != NO_MEANING)
     grouped = grouped[np.argsort(labels.rank[grouped], kind="stable")]  # best rank first
-    group, group_starts = combinations(sheet[grouped], labels.meaning[grouped])
-    pool_meanings = np.bincount(sheet[grouped[group_starts]], minlength=sheets)  # N
-    covers_pool = np.bincount(sheet) == np.bincount(labels.post[responses])[sheet_post]
-    # Where a labeler has not grouped every system's responses, N would be too small.
+    group, _ = combinations(sheet[grouped], labels.meaning[grouped])
+    pooled = np.isin(labels.system, pool)
+    _, first_pooled = np.unique(group[pooled[grouped]], return_index=True)
+    pool_meanings = np.bincount(
+        sheet[grouped[pooled[grouped]][first_pooled]], minlength=sheets
+    )  # N
+    pool_sizes = np.bincount(labels.post[responses[pooled[responses]]], minlength=posts)
+    covers_pool = np.bincount(sheet[pooled], minlength=sheets) == pool_sizes[sheet_post]
+    # Where a labeler has not grouped every pooled system's responses, N would be too small.
     recall_base = np.where(covers_pool, pool_meanings, 0.0)[:, None]
 
     figures = {}
@@ -54,7 +60,7 @@ def diversity_by_system(labels: Labels) -> dict[int, Diversity]:
         rated = np.bincount(sheet[own], minlength=sheets)
         meanings[(rated == 0) | (rated < lengths[:, -1])] = np.nan
         precision = mean_by_post(ratio(meanings, lengths), sheet_post)
-        recall = mean_by_post(ratio(meanings, recall_base), sheet_post)
+        recall = mean_by_post(ratio(meanings, recall_base * (system in pool)), sheet_post)
         f1 = np.where(precision + recall == 0, 0, ratio(2 * precision * recall, precision + recall))
         figures[system] = Diversity(precision, recall, f1)
     return figures

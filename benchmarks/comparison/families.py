@@ -70,7 +70,7 @@ class Comparison:
     device: str
 
     def claim_folder(self) -> None:
-        """More epochs would reach some networks and miss their copies, so settings cannot change."""
+        """Settings cannot change: more epochs would reach some networks and miss their copies."""
         tests = [(post.turns, post.references) for post in self.posts]
         terms = msgspec.json.encode([self.settings, self.corpus.digest, tests])
         path = self.folder / "terms.json"

@@ -13,6 +13,7 @@ _OTHER_NAMES = {
     "rank": ("排名", "名次"),
     "labeler": ("labeller", "annotator", "rater", "judge", "标注者", "标注员"),
     "label": ("rating", "标签", "评分"),
+    "explanation": ("feedback", "reason", "解释", "说明"),
     "meaning": ("group", "含义", "分组"),
 }
 

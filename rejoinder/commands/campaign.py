@@ -24,6 +24,26 @@ def campaign() -> None:
     metavar="MODEL[:SYSTEM]",
     help="A trained model to fill it with. Repeatable.",
 )
+@click.option("--sample", type=click.IntRange(1), help="Use this many of the posts, at random.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Of the sample.")
+@click.option(
+    "--depth",
+    type=click.IntRange(1, limits.MAX_RANK),
+    default=limits.MAX_RANK,
+    help="Responses from each system, at most.",
+)
+@click.option(
+    "--paper-protocol", is_flag=True, help="The ERM paper's systems, sample and settings."
+)
+@click.option("--practice", type=options.USER_FILE, help="Responses to practise on, with labels.")
+@click.option("--checks", type=options.USER_FILE, help="Hidden responses with known labels.")
+@click.option(
+    "--repeats",
+    "repeats_a_task",
+    type=click.IntRange(0, limits.MAX_HIDDEN_A_TASK),
+    default=0,
+    help="Hidden repeats in each post.",
+)
 @click.option(
     "--labelers",
     type=click.IntRange(0, limits.MAX_NEW_LABELERS),
@@ -50,7 +70,13 @@ def campaign() -> None:
 @options.beam
 @options.as_json
 def create(
-    *, systems: tuple[str, ...], scale: str, acceptable_from: str | None, as_json: bool, **plan: Any
+    *,
+    systems: tuple[str, ...],
+    scale: str,
+    acceptable_from: str | None,
+    paper_protocol: bool,
+    as_json: bool,
+    **plan: Any,
 ) -> None:
     """Create and open a campaign, and print its labelers' links.
 
@@ -61,10 +87,14 @@ def create(
     from annotation.campaigns.creation import Plan, create_campaign
     from annotation.campaigns.fills import TrainedSystem
     from annotation.campaigns.labelers import invite_link, token_of
+    from annotation.campaigns.protocol import as_in_paper
     from annotation.campaigns.queries import fills_with_seen_posts
+    from annotation.campaigns.review import review
 
     trained = [TrainedSystem.named(name) for name in systems]
-    made = create_campaign(Plan(**plan, scale=parsed_scale, trained=trained))
+    chosen = Plan(**plan, scale=parsed_scale, trained=trained)
+    made = create_campaign(as_in_paper(chosen) if paper_protocol else chosen)
+    filling = made.fills.exists()
     labelers = [
         {"name": labeler.name, "link": invite_link(labeler), "token": token_of(labeler)}
         for labeler in made.labelers.all()
@@ -77,10 +107,12 @@ def create(
             f"and {fill.seen_as_responses} as responses, punctuation aside.",
             err=True,
         )
+    for finding in () if filling else review(made).findings:
+        click.echo(f"Warning: {' and '.join(finding.systems)}: {finding.message}", err=True)
     if as_json:
         options.print_json({"slug": made.slug, "stage": made.stage, "labelers": labelers})
         return
-    state = "opens once a worker has filled it" if trained else "is open"
+    state = "opens once a worker has filled it" if filling else "is open"
     click.echo(f"{made.slug} has {made.posts.count():,} posts and {state}.")
     for labeler in labelers:
         click.echo(f"{labeler['name']}  {labeler['link']}")

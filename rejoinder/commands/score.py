@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -13,13 +14,24 @@ _NO_CUTTING = 10_000  # A width at which Rich never shortens a name to fit.
 @click.argument("file", metavar="LABELS", type=options.USER_FILE)
 @options.scale
 @options.acceptable_from
+@click.option("--recall-pool", metavar="SYSTEM", multiple=True, help="Repeatable. By default, all.")
 @options.as_json
-def score(*, file: UserFile, scale: str, acceptable_from: str | None, as_json: bool) -> None:
+def score(
+    *,
+    file: UserFile,
+    scale: str,
+    acceptable_from: str | None,
+    recall_pool: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Compute a study's figures from a labels file."""
     from annotation.results.labels_file import read_labels
     from annotation.results.report import build_report
 
-    report = build_report(read_labels(file, Scale.parse(scale, acceptable_from)))
+    study = read_labels(file, Scale.parse(scale, acceptable_from))
+    if unknown := set(recall_pool).difference(study.systems):
+        raise file.error(f"it has no system named {min(unknown)}.")
+    report = build_report(replace(study, recall_pool=recall_pool))
     if as_json:
         options.print_json(report)
     else:

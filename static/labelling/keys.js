@@ -5,9 +5,11 @@ const SAME_AS = { backspace: "z", " ": "n", "?": "h" };
 export function listenForKeys() {
   document.addEventListener("keydown", (event) => {
     if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target.closest("input, textarea, select, dialog")) return;
+    // A dialog keeps the focus for a moment after it has closed.
+    const target = event.target.closest("dialog:not([open])") ? document.body : event.target;
+    if (target.closest("input, textarea, select, dialog")) return;
     // These two belong to a control that has the focus.
-    if (["Enter", " "].includes(event.key) && event.target.closest("button, summary, a")) return;
+    if (["Enter", " "].includes(event.key) && target.closest("button, summary, a")) return;
 
     const key = keyOf(event);
     const buttons = [...document.querySelectorAll("[data-key]")];

@@ -1,84 +1,131 @@
-// The labelling page: fetches a task, and joins its sheet, its outbox and the view.
+// The labelling page: goes from task to task, and passes the labeler's actions to the one in hand.
 
-import { request } from "./api.js";
 import { listenForKeys } from "./keys.js";
-import { Outbox } from "./outbox.js";
-import { Sheet } from "./sheet.js";
+import { Preview, Server } from "./sources.js";
+import * as status from "./status.js";
 import * as view from "./view.js";
+import { Work } from "./work.js";
 
 const ASK_AGAIN_MILLISECONDS = 15000;
+const FETCH_AHEAD_FROM = 4; // questions before the end of a task
 
-const briefing = JSON.parse(document.getElementById("briefing").textContent);
+const embedded = (id) => JSON.parse(document.getElementById(id)?.textContent ?? null);
+const briefing = embedded("briefing");
 const app = document.getElementById("app");
-const nextUrl = new URL(app.dataset.next, location.href);
 const levelName = (label) => briefing.levels.find((level) => level.label === label).name;
 
-let sheet, outbox;
+let work = null;
+let askAgain;
+/** The last task's finishing, which goes on behind the next. */
+let finishing = Promise.resolve();
 
 const listener = {
   saving(state) {
-    view.showSaving(state);
-    view.showRefusal("");
+    status.showSaving(state === "saved" && source.unsent ? "sending" : state, source.unsent);
+    status.showRefusal("");
+    if (work) view.showAnswers(work, levelName);
   },
   conflicted() {
-    view.showSaving(null);
-    view.showConflicts(outbox.conflicts, sheet, levelName);
+    status.showSaving(null);
+    if (work) status.showConflicts(work, levelName);
   },
   refused(message) {
-    view.showStep(null); // Take no more answers that cannot be saved.
-    view.showSaving(null);
-    view.showRefusal(message);
+    work = null; // Take no more answers that cannot be saved.
+    view.showStep(null);
+    status.showSaving(null);
+    status.showRefusal(message);
   },
 };
 
-async function loadNextTask() {
-  const offline = () => listener.saving("offline");
-  const { status, body } = await request("POST", nextUrl, () => ({}), offline);
-  if (status !== 200) return listener.refused(body.detail);
-  if (body.task) return begin(body.task);
-  listener.saving(null);
-  view.showStep(body.reason);
-  if (body.retry_at) view.showRetryTime(body.retry_at);
-  if (body.reason !== "done") setTimeout(loadNextTask, ASK_AGAIN_MILLISECONDS);
+const source = embedded("preview")
+  ? new Preview(embedded("preview").tasks)
+  : new Server(new URL(app.dataset.next, location.href), listener);
+
+async function open(asked) {
+  clearTimeout(askAgain);
+  const step = await asked;
+  if (!step) return;
+  status.showSaving(null);
+  showProgress();
+  if (step.task) return begin(step.task);
+  work = null;
+  view.showStep(step.reason);
+  status.showWait(step);
+  if (["held", "paused"].includes(step.reason)) {
+    askAgain = setTimeout(() => open(source.next()), ASK_AGAIN_MILLISECONDS);
+  }
 }
 
 function begin(task) {
-  outbox = new Outbox(new URL(`../../tasks/${task.id}`, nextUrl), task, listener);
-  sheet = new Sheet(task, briefing, (item) => {
-    view.showSheet(sheet, levelName);
-    outbox.put(item);
+  show(new Work(task, briefing, source.outboxFor(task), fetchAhead));
+  work.outbox.flush();
+}
+
+function show(chosen) {
+  work = chosen;
+  view.showWork(work, levelName);
+  view.showPost(work.task);
+  status.showConflicts(work, levelName);
+}
+
+async function showProgress() {
+  const progress = await source.progress();
+  if (progress) status.showProgress(progress);
+}
+
+/** Late, so that someone who stops in the middle of a post holds only that one. */
+function fetchAhead() {
+  const asking = work;
+  if (asking.hasAsked || asking.task.done || asking.sheet.questionsLeft > FETCH_AHEAD_FROM) return;
+  asking.hasAsked = true;
+  finishing.then(async () => (asking.upcoming = (await source.next(asking.task.id))?.task));
+}
+
+function finish() {
+  const finished = work;
+  if (!finished.upcoming) {
+    return whileInert(async () => {
+      await finishing;
+      if (work === finished && (await finished.outbox.finish())) await open(source.next());
+    });
+  }
+  begin(finished.upcoming);
+  finished.upcoming = null;
+  finishing = finished.outbox.finish().then((done) => {
+    if (done) showProgress();
+    else if (finished.outbox.conflicts.size) show(finished);
   });
-  sheet.adopt([...task.answers, ...outbox.unsent]);
-  view.showPost(sheet.turns);
-  view.showSheet(sheet, levelName);
-  view.scrollToLastTurn();
-  scrollTo(0, 0);
-  outbox.flush();
+}
+
+/** Until the next task is here, a stray key must not change this one. */
+async function whileInert(change) {
+  app.inert = true;
+  await change();
+  app.inert = false;
 }
 
 function settleConflicts({ keepMine }) {
-  const theirs = outbox.settle({ keepMine });
-  if (!keepMine) sheet.adopt(theirs);
-  view.showConflicts(outbox.conflicts, sheet, levelName);
-  view.showSheet(sheet, levelName);
+  const theirs = work.outbox.settle({ keepMine });
+  if (!keepMine) work.sheet.adopt(theirs);
+  status.showConflicts(work, levelName);
 }
 
 const actions = {
-  rate: (label) => sheet.rate(label),
-  group: (meaning) => sheet.group(Number(meaning)),
-  newMeaning: () => sheet.newMeaning(),
-  rateAgain: (id) => sheet.rateAgain(id),
-  groupAgain: (id) => sheet.groupAgain(id),
-  undo: () => sheet.undo(),
+  rate: (label) => work.rate(label),
+  goOn: () => (work.justRated = null),
+  choose: (meaning) => work.choose(Number(meaning)),
+  moreGroups: () => (work.page += 1),
+  newMeaning: () => work.sheet.newMeaning(),
+  pick: (name) => work.pick(name || null),
+  rateAgain: (id) => work.sheet.rateAgain(id),
+  groupAgain: (id) => work.sheet.groupAgain(id),
+  undo: () => work.sheet.undo(),
   keepMine: () => settleConflicts({ keepMine: true }),
   keepTheirs: () => settleConflicts({ keepMine: false }),
   showGuidelines: view.showGuidelines,
-  async finish() {
-    // Until the next task is here, a stray key must not change this one.
-    app.inert = true;
-    if (await outbox.finish()) await loadNextTask();
-    app.inert = false;
-  },
+  showFlag: () => view.showFlagForm(work),
+  correct: (id) => whileInert(() => open(source.task(id))),
+  finish,
 };
 
 app.addEventListener("click", (event) => {
@@ -87,11 +134,24 @@ app.addEventListener("click", (event) => {
   // Left in focus, it would take the Enter that is meant to finish the post.
   button.blur();
   actions[button.dataset.action](button.dataset.value);
+  if (work) view.showWork(work, levelName);
+});
+
+document.getElementById("flag").addEventListener("submit", ({ submitter, target }) => {
+  if (submitter.value === "cancel" || !work) return;
+  work.outbox.putFlag(submitter.value === "withdraw" ? "" : target.comment.value.trim());
+  view.showWork(work, levelName);
+  if (submitter.value === "skip") finish();
+});
+
+// The list is drawn only while it is open.
+document.getElementById("given").addEventListener("toggle", () => {
+  if (work) view.showAnswers(work, levelName);
 });
 
 addEventListener("beforeunload", (event) => {
-  if (outbox?.unsent.length) event.preventDefault();
+  if (source.unsent) event.preventDefault();
 });
 
 listenForKeys();
-loadNextTask();
+open(source.next());

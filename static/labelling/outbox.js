@@ -9,6 +9,9 @@ export class Outbox {
   /** Answers that another tab stored first, by response, until the labeler chooses. */
   conflicts = new Map();
 
+  /** While this says so, answers are kept but not sent. */
+  isHeld = () => false;
+
   #pending = new Map();
   #revisions = new Map();
   #sending = null;
@@ -17,6 +20,8 @@ export class Outbox {
   constructor(url, task, listener) {
     this.url = url;
     this.listener = listener;
+    this.flagKey = storageKey(task.id);
+    this.flag = localStorage.getItem(this.flagKey) ?? task.flag ?? "";
     for (const { response, revision } of task.answers) this.#revisions.set(response, revision);
     for (const { id } of task.responses) {
       const kept = JSON.parse(localStorage.getItem(storageKey(id)));
@@ -30,8 +35,13 @@ export class Outbox {
     return [...this.#pending.values()];
   }
 
-  put({ id, label, meaning }) {
-    this.#keep({ response: id, label, meaning });
+  put(items) {
+    for (const { id, label, meaning } of items) this.#keep({ response: id, label, meaning });
+    this.flush();
+  }
+
+  putFlag(comment) {
+    localStorage.setItem(this.flagKey, (this.flag = comment));
     this.flush();
   }
 
@@ -39,7 +49,7 @@ export class Outbox {
   async flush() {
     this.#sending ??= this.#drain().finally(() => (this.#sending = null));
     await this.#sending;
-    return this.#pending.size === 0;
+    return this.#pending.size === 0 && this.#unsentFlag === undefined;
   }
 
   /** Whether the task is now finished. */
@@ -61,17 +71,18 @@ export class Outbox {
   }
 
   async #drain() {
-    while (this.#sendable().length) {
+    while (this.#sendable().length || this.#unsentFlag !== undefined) {
       if (!(await this.#send(false)).answers) return;
     }
-    if (!this.#pending.size) this.listener.saving("saved");
+    if (!this.conflicts.size) this.listener.saving(this.#pending.size ? "held" : "saved");
   }
 
   async #send(done) {
-    let sent;
+    let sent, flag;
     const makeBody = () => {
       sent = new Map(this.#sendable().map((answer) => [answer.response, answer]));
-      return { answers: [...sent.values()], done, client, seq: ++seq };
+      flag = this.#unsentFlag;
+      return { answers: [...sent.values()], flag, done, client, seq: ++seq };
     };
     this.listener.saving("sending");
     const { status, body } = await request("PATCH", this.url, makeBody, () =>
@@ -81,6 +92,7 @@ export class Outbox {
       this.listener.refused(body.detail ?? JSON.stringify(body));
       return {};
     }
+    if (flag === this.#unsentFlag) localStorage.removeItem(this.flagKey);
     for (const { response, revision } of body.answers) {
       this.#revisions.set(response, revision);
       const latest = this.#pending.get(response);
@@ -90,10 +102,16 @@ export class Outbox {
     }
     for (const stored of body.conflicts ?? []) this.conflicts.set(stored.response, stored);
     if (body.conflicts) this.listener.conflicted();
+    else if (done) this.listener.saving("saved");
     return body;
   }
 
+  get #unsentFlag() {
+    return localStorage.getItem(this.flagKey) ?? undefined;
+  }
+
   #sendable() {
+    if (this.isHeld()) return [];
     return this.unsent.filter(({ response }) => !this.conflicts.has(response));
   }
 
@@ -113,4 +131,4 @@ export class Outbox {
   }
 }
 
-const storageKey = (response) => `rejoinder:${response}`;
+const storageKey = (id) => `rejoinder:${id}`;

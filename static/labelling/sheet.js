@@ -1,12 +1,13 @@
 // One task's answers. What to ask next follows from them, so a reload resumes where it left off.
 
 export class Sheet {
+  /** For each action, the items that it changed and what they were. */
   #history = [];
 
   constructor(task, briefing, onChange) {
-    this.turns = task.turns;
     this.items = task.responses.map(({ id, text }) => ({ id, text, label: null, meaning: null }));
-    this.grouping = briefing.grouping;
+    this.earlierGroups = task.groups ?? [];
+    this.grouping = briefing.grouping && !task.practice;
     this.acceptable = new Set(briefing.levels.filter((l) => l.acceptable).map((l) => l.label));
     this.onChange = onChange;
   }
@@ -19,8 +20,8 @@ export class Sheet {
     const rated = this.items.filter((item) => item.label !== null);
     const grouped = rated.filter((item) => item.meaning !== null);
     this.#history = [
-      ...rated.map((item) => [item, { label: null, meaning: null }]),
-      ...grouped.map((item) => [item, { meaning: null }]),
+      ...rated.map((item) => [[item, { label: null, meaning: null }]]),
+      ...grouped.map((item) => [[item, { meaning: null }]]),
     ];
   }
 
@@ -30,12 +31,7 @@ export class Sheet {
 
   /** `{name, item, done, total}`: the step, the item that it asks about, and how far along it is. */
   get step() {
-    const toGroup = this.grouping ? this.items.filter((i) => this.acceptable.has(i.label)) : [];
-    const steps = [
-      ["rate", this.items, "label"],
-      ["group", toGroup, "meaning"],
-    ];
-    for (const [name, items, part] of steps) {
+    for (const [name, items, part] of this.#steps) {
       const left = items.filter((item) => item[part] === null);
       if (left.length) {
         return { name, item: left[0], done: items.length - left.length, total: items.length };
@@ -44,14 +40,23 @@ export class Sheet {
     return { name: "review" };
   }
 
-  /** The items of each meaning, by its number. */
+  get questionsLeft() {
+    return this.#steps.flatMap(([, items, part]) => items.filter((i) => i[part] === null)).length;
+  }
+
+  /** Each is `{meaning, texts, items, earlier}`. An earlier task's group can only be added to. */
   get groups() {
-    const grouped = this.items.filter((item) => item.meaning !== null);
     const groups = new Map();
-    for (const item of grouped.sort((a, b) => a.meaning - b.meaning)) {
-      groups.set(item.meaning, [...(groups.get(item.meaning) ?? []), item]);
+    for (const { meaning, texts } of this.earlierGroups) {
+      groups.set(meaning, { meaning, texts: [...texts], items: [], earlier: true });
     }
-    return groups;
+    for (const item of this.items.filter(({ meaning }) => meaning !== null)) {
+      const { meaning } = item;
+      if (!groups.has(meaning)) groups.set(meaning, { meaning, texts: [], items: [] });
+      groups.get(meaning).texts.push(item.text);
+      groups.get(meaning).items.push(item);
+    }
+    return [...groups.values()].sort((a, b) => a.meaning - b.meaning);
   }
 
   get canUndo() {
@@ -59,35 +64,52 @@ export class Sheet {
   }
 
   rate(label) {
-    this.#change(this.step.item, { label });
+    this.#change([this.step.item], { label });
   }
 
   group(meaning) {
-    this.#change(this.step.item, { meaning });
+    this.#change([this.step.item], { meaning });
   }
 
   newMeaning() {
-    const { groups } = this;
+    const taken = new Set(this.groups.map(({ meaning }) => meaning));
     let meaning = 1;
-    while (groups.has(meaning)) meaning += 1;
+    while (taken.has(meaning)) meaning += 1;
     this.group(meaning);
   }
 
+  merge(one, other) {
+    const [kept, moved] = other.earlier ? [other, one] : [one, other];
+    this.#change(moved.items, { meaning: kept.meaning });
+  }
+
+  /** Its responses are asked about again, one at a time. */
+  split(group) {
+    this.#change(group.items, { meaning: null });
+  }
+
   rateAgain(id) {
-    this.#change(this.item(id), { label: null, meaning: null });
+    this.#change([this.item(id)], { label: null, meaning: null });
   }
 
   groupAgain(id) {
-    this.#change(this.item(id), { meaning: null });
+    this.#change([this.item(id)], { meaning: null });
   }
 
   undo() {
-    const [item, before] = this.#history.pop();
-    this.onChange(Object.assign(item, before));
+    this.onChange(this.#history.pop().map(([item, before]) => Object.assign(item, before)));
   }
 
-  #change(item, after) {
-    this.#history.push([item, { label: item.label, meaning: item.meaning }]);
-    this.onChange(Object.assign(item, after));
+  get #steps() {
+    const toGroup = this.grouping ? this.items.filter((i) => this.acceptable.has(i.label)) : [];
+    return [
+      ["rate", this.items, "label"],
+      ["group", toGroup, "meaning"],
+    ];
+  }
+
+  #change(items, after) {
+    this.#history.push(items.map((item) => [item, { label: item.label, meaning: item.meaning }]));
+    this.onChange(items.map((item) => Object.assign(item, after)));
   }
 }

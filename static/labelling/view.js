@@ -1,99 +1,114 @@
-// Draws the page. Every text goes in as text, never as markup.
+// Draws the task in hand.
 
-// All digits and letters but N, Z and H, which have other uses.
-const GROUP_KEYS = "123456789ABCDEFGIJKLMOPQRSTUVWXY";
+import { byId, element, showText } from "./dom.js";
+
+// All digits and letters but 0, F, H, M, N, S and Z, which have other uses.
+const GROUP_KEYS = "123456789ABCDEGIJKLOPQRTUVWXY";
 const LONG_RESPONSE = 140;
 
-const byId = (id) => document.getElementById(id);
-
-function element(tag, properties, ...children) {
-  const { dataset, ...rest } = properties;
-  const made = Object.assign(document.createElement(tag), rest);
-  Object.assign(made.dataset, dataset);
-  made.append(...children);
-  return made;
-}
+let shownItem, shownStep;
 
 export function showStep(name) {
   for (const part of document.querySelectorAll("[data-steps]")) {
     part.hidden = !part.dataset.steps.split(" ").includes(name);
   }
+  if (name !== shownStep) byId("given").open = name === "review";
+  shownStep = name;
 }
 
-export function showPost(turns) {
+export function showPost({ turns, practice, done }) {
   byId("turns").replaceChildren(...turns.map((turn) => element("p", { dir: "auto" }, turn)));
-}
-
-export function scrollToLastTurn() {
   byId("turns").scrollTop = byId("turns").scrollHeight;
+  const kind = practice ? "practice" : done ? "correction" : "plain";
+  for (const part of document.querySelectorAll("[data-kinds]")) {
+    part.hidden = !part.dataset.kinds.split(" ").includes(kind);
+  }
+  scrollTo(0, 0);
 }
 
-export function showSheet(sheet, levelName) {
-  const { name, item, done, total } = sheet.step;
-  const { groups } = sheet;
+export function showWork(work, levelName) {
+  const { name, item, done, total } = work.step;
   showStep(name);
-  if (item) {
-    byId("response").textContent = item.text;
-    byId("response").classList.toggle("long", item.text.length > LONG_RESPONSE);
+  if (item) showResponse(item);
+  if (total) {
     byId("count").textContent = `${done + 1} / ${total}`;
     Object.assign(byId("progress"), { max: total, value: done });
   }
-  byId("groups").replaceChildren(...Array.from(groups, groupButton));
-  byId("meanings")?.replaceChildren(groups.size);
-  byId("undo").disabled = !sheet.canUndo;
-  byId("given").open = name === "review";
+  if (name === "feedback") showFeedback(work.feedback, levelName);
+  showGroups(work, name);
+  showText("flagged", work.outbox.flag, byId("flagged").parentElement);
+  byId("undo").disabled = !work.sheet.canUndo;
+  showAnswers(work, levelName);
+}
+
+export function showAnswers({ sheet, outbox }, levelName) {
+  if (!byId("given").open) return;
+  const unsent = new Set(outbox.unsent.map(({ response }) => response));
   const rated = sheet.items.filter(({ label }) => label !== null);
-  byId("answers").replaceChildren(...rated.map((each) => answerRow(each, levelName)));
-}
-
-export function showSaving(state) {
-  for (const each of byId("saving").children) each.hidden = each.dataset.saving !== state;
-}
-
-export function showRefusal(message) {
-  Object.assign(byId("refusal"), { textContent: message, hidden: !message });
-}
-
-export function showConflicts(conflicts, sheet, levelName) {
-  const describe = ({ label, meaning }) =>
-    [label === null ? "–" : levelName(label), meaning && `#${groupKey(meaning)}`].join(" ").trim();
-  const lines = Array.from(conflicts.values(), (stored) =>
-    element("li", {}, `${sheet.item(stored.response).text} → ${describe(stored)}`),
-  );
-  byId("conflicts").replaceChildren(...lines);
-  byId("conflict").hidden = lines.length === 0;
-}
-
-export function showRetryTime(time) {
-  const format = { dateStyle: "medium", timeStyle: "short" };
-  byId("retry-at").textContent = new Date(time).toLocaleString(document.documentElement.lang, format);
+  const rows = rated.map((item) => answerRow(item, levelName, unsent.has(item.id)));
+  // Left alone if nothing has changed, so that the focus stays where the labeler put it.
+  const list = element("ol", { id: "answers", className: "answers" }, ...rows);
+  if (!list.isEqualNode(byId("answers"))) byId("answers").replaceWith(list);
 }
 
 export function showGuidelines() {
   byId("guidelines").showModal();
 }
 
-const groupKey = (meaning) => GROUP_KEYS[meaning - 1] ?? String(meaning);
-
-function groupButton([meaning, items]) {
-  const key = groupKey(meaning);
-  const texts = items.map(({ text }) => text).join("  /  ");
-  return element(
-    "button",
-    { title: texts, dataset: { action: "group", value: meaning, key: key.toLowerCase() } },
-    element("kbd", {}, key),
-    element("span", {}, texts),
-  );
+export function showFlagForm({ outbox }) {
+  byId("comment").value = outbox.flag;
+  byId("withdraw").hidden = !outbox.flag;
+  byId("flag").showModal();
 }
 
-function answerRow({ id, text, label, meaning }, levelName) {
+function showResponse(item) {
+  if (item === shownItem) return;
+  shownItem = item;
+  byId("response").textContent = item.text;
+  byId("response").classList.toggle("long", item.text.length > LONG_RESPONSE);
+  scrollTo(0, 0); // The last one may have been long.
+}
+
+function showFeedback({ right, labels, explanation }, levelName) {
+  byId("right").hidden = !right;
+  showText("expected", right ? "" : labels.map(levelName).join(" / "), byId("wrong"));
+  showText("explanation", explanation);
+}
+
+function showGroups(work, step) {
+  const { groups, picking, sheet } = work;
+  const pages = Math.ceil(groups.length / GROUP_KEYS.length);
+  const first = (work.page % pages) * GROUP_KEYS.length;
+  const draw = (group, index) => groupEntry(group, step !== "review", GROUP_KEYS[index - first]);
+  byId("groups").replaceChildren(...(step === "rate" ? [] : groups.map(draw)));
+  const [top, keyed] = [byId("groups").children[0], byId("groups").children[first]];
+  byId("groups").scrollTop = keyed ? keyed.offsetTop - top.offsetTop : 0;
+  byId("grouped").hidden ||= step === "review" && groups.length === 0;
+  byId("more-groups").hidden = pages < 2 || step === "review";
+  showText("first-group", picking?.first?.texts.join("  /  "), byId("first-group").parentElement);
+  byId("meanings").textContent = sheet.groups.length;
+  byId("group-tools").hidden ||= !sheet.grouping;
+  for (const name of ["merge", "split"]) byId(name).disabled = !work.choices(name).length;
+}
+
+function groupEntry({ meaning, texts }, isChoice, key) {
+  const members = element("span", { dir: "auto" }, texts.join("  /  "));
+  if (!isChoice) return element("p", {}, members);
+  const dataset = { action: "choose", value: meaning, ...(key && { key: key.toLowerCase() }) };
+  const shortcut = key ? [element("kbd", {}, key)] : [];
+  return element("button", { title: members.textContent, dataset }, ...shortcut, members);
+}
+
+function answerRow({ id, text, label, meaning }, levelName, isUnsent) {
+  const { regroup, unsent } = byId("given").dataset;
   const button = (action, caption) =>
     element("button", { className: "small", dataset: { action, value: id } }, caption);
   return element(
     "li",
     {},
-    element("span", { className: "typed" }, text),
-    ...(meaning === null ? [] : [button("groupAgain", `#${groupKey(meaning)}`)]),
+    element("span", { className: "typed", dir: "auto" }, text),
+    ...(isUnsent ? [element("small", { className: "badge" }, unsent)] : []),
+    ...(meaning === null ? [] : [button("groupAgain", regroup)]),
     button("rateAgain", levelName(label)),
   );
 }

@@ -1,3 +1,4 @@
+import re
 import shutil
 import uuid
 from contextlib import ExitStack, closing
@@ -8,6 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from tests.support.services import postgres_server, redis_server
 from tests.support.site import Site
+from tests.system.pages import join
 
 
 @pytest.fixture(scope="package")
@@ -49,6 +51,29 @@ def either_stack(request, tmp_path):
         site = Site(tmp_path, **environment)
         stack.callback(site.stop)
         yield site
+
+
+@pytest.fixture(scope="module")
+def shared_site(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("site")).serve()
+    yield site
+    site.stop()
+
+
+@pytest.fixture
+def slug(request):
+    return re.sub(r"\W", "-", request.node.name)[-45:].strip("-_")
+
+
+@pytest.fixture
+def start(shared_site, slug, context):
+    """Create a campaign, and open its first labeler's page by keyboard."""
+
+    def begin(rows, *options):
+        labelers = shared_site.create_campaign(slug, rows, "--overlap", 1, *options)
+        return join(context, labelers[0]["link"]), labelers
+
+    return begin
 
 
 @pytest.fixture(scope="module")

@@ -1,73 +1,14 @@
-import csv
-import io
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.files import MARK, csv_bytes, response_rows
-from tests.support.site import PASSWORD, Site
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    site = Site(tmp_path_factory.mktemp("site")).serve()
-    yield site
-    site.stop()
-
-
-@pytest.fixture
-def slug(request):
-    return request.node.name[5:45]
-
-
-@pytest.fixture
-def start(site, slug, context):
-    """Create a campaign, and open its first labeler's page by keyboard."""
-
-    def begin(rows, *options):
-        labelers = site.create_campaign(slug, rows, "--overlap", 1, *options)
-        return join(context, labelers[0]["link"]), labelers
-
-    return begin
-
-
-def join(context, link):
-    page = context.new_page()
-    page.goto(link)
-    expect(page.locator("[autofocus]")).to_be_focused()
-    page.keyboard.press("Enter")
-    expect(page.locator("section[data-steps]:visible").first).to_be_visible()
-    return page
-
-
-def press(page, keys):
-    """Press keys, and return the response that each one answered."""
-    shown = []
-    for key in keys:
-        shown.append(page.locator("#response").text_content())
-        page.keyboard.press(key)
-    return shown
-
-
-def exported(site, slug):
-    rows = csv.DictReader(io.StringIO(site.run("campaign", "export", slug).decode("utf-8-sig")))
-    return {row["response"]: (row["label"], row["meaning"]) for row in rows}
-
-
-def saved(page):
-    expect(page.locator("[data-saving=saved]")).to_be_visible()
-
-
-def finish(page):
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("All done")).to_be_visible()
+from tests.support.site import PASSWORD
+from tests.system.pages import exported, finish, group_key, join, press, saved
 
 
 def test_a_post_is_rated_and_grouped_by_keyboard_and_nothing_names_a_system(
-    site, slug, start, context
+    shared_site, slug, start, context
 ):
     received = []
     context.route(
@@ -79,10 +20,11 @@ def test_a_post_is_rated_and_grouped_by_keyboard_and_nothing_names_a_system(
     )
     page, _ = start(response_rows(1))
     good, bad, normal, last = press(page, "3123")
-    assert press(page, "nn1") == [good, normal, last]
+    assert press(page, "nn") == [good, normal]
+    assert press(page, group_key(page, good)) == [last]
     expect(page.locator("#meanings")).to_have_text("2")
     finish(page)
-    assert exported(site, slug) == {
+    assert exported(shared_site, slug) == {
         good: ("Good", "1"),
         bad: ("Bad", ""),
         normal: ("Normal", "2"),
@@ -92,7 +34,7 @@ def test_a_post_is_rated_and_grouped_by_keyboard_and_nothing_names_a_system(
     assert not [reply.url for reply in received if MARK in reply.text() + str(reply.headers)]
 
 
-def test_undo_reload_and_a_correction_all_end_in_the_last_answer(site, slug, start):
+def test_undo_reload_and_a_correction_all_end_in_the_last_answer(shared_site, slug, start):
     page, _ = start(response_rows(1))
     first, second = press(page, "11")
     saved(page)
@@ -103,11 +45,11 @@ def test_undo_reload_and_a_correction_all_end_in_the_last_answer(site, slug, sta
     page.get_by_role("listitem").filter(has_text=first).get_by_role("button", name="Bad").click()
     assert press(page, "31") == [first, first]
     finish(page)
-    labels = exported(site, slug)
+    labels = exported(shared_site, slug)
     assert (labels[first], labels[second]) == (("Good", "1"), ("Normal", "1"))
 
 
-def test_answers_given_offline_survive_a_reload(site, slug, start, context):
+def test_answers_given_offline_survive_a_reload(shared_site, slug, start, context):
     page, _ = start(response_rows(1))
     context.route("**/api/v1/tasks/*", lambda route: route.abort())
     press(page, "111")
@@ -118,11 +60,11 @@ def test_answers_given_offline_survive_a_reload(site, slug, start, context):
     press(page, "1")
     context.unroute("**/api/v1/tasks/*")
     finish(page)
-    assert list(exported(site, slug).values()) == [("Bad", "")] * 4
+    assert list(exported(shared_site, slug).values()) == [("Bad", "")] * 4
     assert page.evaluate("localStorage.length") == 0
 
 
-def test_two_tabs_lose_no_answer_without_a_word(site, slug, start, context):
+def test_two_tabs_lose_no_answer_without_a_word(shared_site, slug, start, context):
     one, labelers = start(response_rows(1), "--no-grouping")
     two = join(context, labelers[0]["link"])
     [text] = press(one, "3")
@@ -132,11 +74,12 @@ def test_two_tabs_lose_no_answer_without_a_word(site, slug, start, context):
     two.get_by_role("button", name="Keep my answers").click()
     press(two, "222")
     finish(two)
-    assert f"{text},L1,Bad" in site.run("campaign", "export", slug).decode()
+    assert f"{text},L1,Bad" in shared_site.run("campaign", "export", slug).decode()
 
 
 def test_a_tab_whose_browser_took_another_invite_stops_and_keeps_its_answer(start, context):
     page, labelers = start(response_rows(2))
+    expect(page.locator("#posts-done")).to_be_visible()
     join(context, labelers[1]["link"])
     press(page, "1")
     expect(page.get_by_text("belongs to another invite link")).to_be_visible()
@@ -161,11 +104,11 @@ def test_a_labeler_is_told_when_the_last_post_is_held(start, browser):
 
 
 def test_an_admin_sets_a_password_fills_a_campaign_and_reads_its_results(
-    site, context, checkpoints
+    shared_site, context, checkpoints
 ):
-    site.run("model", "add", checkpoints("seq2seq"), "--name", "mine")
+    shared_site.run("model", "add", checkpoints("seq2seq"), "--name", "mine")
     page = context.new_page()
-    page.goto(site.welcome_link)
+    page.goto(shared_site.welcome_link)
     for field in page.locator("[type=password]").all():
         field.fill(PASSWORD)
     page.keyboard.press("Enter")

@@ -10,7 +10,7 @@ from models_core.generation import generate
 from tests.support.files import csv_bytes
 from tests.support.services import free_port, redis_server, wait_for
 
-POSTS = list(dict.fromkeys(post for _, post, _ in planted.posts(120, seed=5)))
+POSTS = list(dict.fromkeys(post for _, post, _ in planted.posts(200, seed=5)))
 
 
 def start_fill(site, checkpoint, posts=POSTS):

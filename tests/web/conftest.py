@@ -1,13 +1,15 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from annotation.accounts.actions import create_user
+from annotation.accounts.tokens import new_api_token
 from annotation.campaigns.creation import Plan, create_campaign
 from annotation.campaigns.labelers import token_of
 from annotation.campaigns.models import Membership
 from annotation.jobs.models import Job
 from annotation.trained.actions import add_checkpoint
-from tests.support.files import csv_file, response_rows
+from tests.support.files import csv_bytes, csv_file, response_rows
 from tests.support.labelers import simulated_answers
 from worker.app import run_job
 from worker.filling import fill_batch
@@ -28,8 +30,11 @@ class Script:
             enforce_csrf_checks=True, headers={"Authorization": f"Bearer {token_of(labeler)}"}
         )
 
-    def next(self):
-        return self.client.post(f"/api/v1/campaigns/{self.slug}/next").json()
+    def next(self, **query):
+        return self.client.post(f"/api/v1/campaigns/{self.slug}/next", query_params=query).json()
+
+    def progress(self):
+        return self.client.get(f"/api/v1/campaigns/{self.slug}/progress").json()
 
     def take(self):
         return self.next()["task"]
@@ -43,6 +48,24 @@ class Script:
         response = self.patch(task, simulated_answers(task, self.labeler.name), done=True)
         assert response.status_code == 200, response.json()
         return task
+
+    def answer(self, task, by_text, otherwise=("Bad", None)):
+        """Finish a task with a label and a meaning for each text."""
+        answers = [
+            dict(
+                zip(
+                    ("response", "label", "meaning"),
+                    (each["id"], *by_text.get(each["text"], otherwise)),
+                    strict=True,
+                )
+            )
+            for each in task["responses"]
+        ]
+        response = self.patch(task, answers, done=True)
+        assert response.status_code == 200, response.json()
+
+    def finish_all(self):
+        return [self.finish(task) for task in iter(self.take, None)]
 
 
 @pytest.fixture
@@ -86,6 +109,31 @@ def signed_in():
 @pytest.fixture
 def owner(signed_in):
     return signed_in("owner", site_admin=True)
+
+
+@pytest.fixture
+def api(owner):
+    """The site administrator at the REST API. It posts JSON, or a form if there is a file."""
+    client = Client(
+        enforce_csrf_checks=True, headers={"Authorization": f"Bearer {new_api_token(owner.user)}"}
+    )
+
+    def call(route, body=None, *, status=200, **files):
+        url = f"/api/v1/campaigns{route}"
+        uploads = {
+            name: SimpleUploadedFile(f"{name}.csv", csv_bytes(rows)) for name, rows in files.items()
+        }
+        if uploads:
+            response = client.post(url, (body or {}) | uploads)
+        else:
+            response = (
+                client.get(url) if body is None else client.post(url, body, "application/json")
+            )
+        assert response.status_code == status, response.text
+        return response.json() if response.content else None
+
+    call.client = client
+    return call
 
 
 @pytest.fixture

@@ -19,16 +19,31 @@ def test_a_marked_system_name_is_in_nothing_sent_to_a_labeler(campaign, script, 
         browser.post("/api/v1/campaigns/study/next"),
         browser.options("/api/v1/campaigns/study/next"),
         browser.get(f"/api/v1/tasks/{task['id']}"),
+        browser.put(f"/api/v1/tasks/{task['id']}"),
+        browser.get("/api/v1/campaigns/study/progress"),
+        browser.get("/api/schema.json"),
+        *(
+            script.client.get(f"/api/v1/campaigns/study{part}")
+            for part in ("", "/review", "/results")
+        ),
         script.patch(task, [{"response": one, "label": "Good"}], client="a", done=True),
         script.patch(task, [{"response": one, "label": "Bad"}], client="b"),
         script.patch(task, [{"response": one, "label": "?"}]),
         *(
             browser.get(f"/campaigns/study/{page}", follow=True)
-            for page in ("", "people/", "results/", "results.json", "labels.csv")
+            for page in (
+                "",
+                "set-up/",
+                "review/",
+                "people/",
+                "results/",
+                "results.json",
+                "labels.csv",
+            )
         ),
         browser.get("/", follow=True),
     ]
-    assert {response.status_code for response in sent} == {200, 400, 405, 409}
+    assert {response.status_code for response in sent} == {200, 400, 401, 405, 409}
     for response in sent:
         assert MARK not in response.serialize().decode()
 

@@ -7,7 +7,7 @@ from django.db import connection
 from annotation.campaigns.models import Campaign, Post, Response
 from annotation.jobs.models import Job
 from tests.support.commands import refusal, run, run_json
-from tests.support.files import csv_bytes, response_rows
+from tests.support.files import csv_bytes, csv_file, response_rows
 
 FORM = {
     "slug": "study",
@@ -97,13 +97,21 @@ def test_a_failure_in_the_middle_of_an_import_leaves_nothing(campaign_of):
     assert (Campaign.objects.count(), Post.objects.count(), Response.objects.count()) == (0, 0, 0)
 
 
-def test_a_campaign_can_be_deleted_only_until_labelling_begins(campaign_of, scripts_of, owner):
+def test_a_campaign_with_labels_is_deleted_only_when_its_name_is_typed(
+    campaign_of, scripts_of, owner
+):
     campaign_of("unused")
-    scripts_of(campaign_of("begun"))[0].take()
+    checks = csv_file([("response", "label"), ("asdf", "Bad")])
+    scripts_of(campaign_of("begun", checks=checks))[0].finish()
     owner.post("/campaigns/unused/delete/")
-    assert "so it is kept" in owner.post("/campaigns/begun/delete/", follow=True).text
+    assert "Labels that will be lost: 5" in owner.get("/campaigns/begun/delete/").text
+    for typed in ("", "unused"):
+        page = owner.post("/campaigns/begun/delete/", {"name": typed}).text
+        assert "type its short name" in page
     assert [each.slug for each in Campaign.objects.all()] == ["begun"]
     assert Response.objects.count() == 15
+    owner.post("/campaigns/begun/delete/", {"name": "begun"})
+    assert (Campaign.objects.count(), Response.objects.count()) == (0, 0)
 
 
 def test_the_command_opens_a_campaign_and_prints_working_tokens(tmp_path, client):
@@ -125,7 +133,7 @@ def test_the_command_fills_from_an_added_checkpoint_and_opens_when_full(
 ):
     posts = tmp_path / "posts.jsonl"
     posts.write_text(
-        "\n".join(json.dumps({"post": ["hello", f"two tea word{n}"]}) for n in range(15))
+        "\n".join(json.dumps({"post": ["hello", f"two tea word{n}"]}) for n in range(30))
     )
     assert (
         "answers as: erm-25, erm-25-all"

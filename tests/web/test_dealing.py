@@ -3,8 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotation.labelling.models import Assignment, Item
-from annotation.labelling.progress import campaign_progress
+from annotation.campaigns.lifecycle import move_to
+from annotation.labelling.models import Assignment, Item, Task
+from annotation.labelling.quality import records
 from annotation.results.queries import campaign_study
 
 
@@ -58,10 +59,7 @@ def test_a_late_finishers_answers_are_kept_as_surplus(one_seat, scripts_of):
     late.finish(task)
     assert counted_labelers(one_seat) == {"L2"}
     assert Item.objects.exclude(level=None).count() == 8
-    assert [(each.counted, each.surplus) for each in campaign_progress(one_seat).labelers] == [
-        (0, 1),
-        (1, 0),
-    ]
+    assert [(each.counted, each.surplus) for each in records(one_seat)] == [(0, 1), (1, 0), (0, 0)]
 
 
 def test_a_latecomer_who_still_finishes_first_counts(one_seat, scripts_of):
@@ -89,3 +87,38 @@ def test_an_unfinished_task_is_in_no_figure(campaign, script):
     task = script.take()
     script.patch(task, [{"response": each["id"], "label": "Bad"} for each in task["responses"]])
     assert counted_labelers(campaign) == set()
+
+
+def test_no_lease_runs_out_during_a_pause(one_seat, scripts_of):
+    holder, waiter, _ = scripts_of(one_seat)
+    holder.take()
+    move_to(one_seat, "paused")
+    lapse()
+    move_to(one_seat, "open")
+    assert waiter.next()["reason"] == "held"
+
+
+def test_the_next_task_can_be_fetched_ahead_but_only_one(script):
+    first = script.take()
+    second = script.next(after=first["id"])["task"]
+    assert (first["post"], second["post"]) == ("第0个帖子", "第1个帖子")
+    assert script.next(after=first["id"])["task"] == second
+    assert script.next(after=second["id"])["task"] == script.take() == first
+    script.finish(first)
+    assert script.take() == second
+
+
+def test_a_labeler_sees_their_progress_and_can_open_their_last_tasks(campaign_of, scripts_of):
+    script = scripts_of(campaign_of(posts=8, overlap=1, labelers=1))[0]
+    assert script.progress() == {"done": 0, "total": 8, "seconds_left": None, "recent": []}
+    tasks = [script.finish() for _ in range(6)]
+    Task.objects.update(active_seconds=50)
+    progress = script.progress()
+    assert (progress["done"], progress["total"], progress["seconds_left"]) == (6, 8, 100)
+    assert [each["id"] for each in progress["recent"]] == [each["id"] for each in tasks[:0:-1]]
+    again = script.client.get(f"/api/v1/tasks/{tasks[-1]['id']}").json()["task"]
+    assert (again["done"], len(again["answers"])) == (True, 4)
+
+
+def test_with_more_labelers_than_the_overlap_each_expects_a_share(campaign_of, scripts_of):
+    assert scripts_of(campaign_of(posts=12, overlap=2, labelers=6))[0].progress()["total"] == 4

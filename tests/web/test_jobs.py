@@ -21,7 +21,7 @@ CORPUS = [("post", "response"), *planted.pairs(150)]
 
 
 def fill_with(model):
-    posts = csv_file([("post",), *((f"one tea word{number}",) for number in range(25))])
+    posts = csv_file([("post",), *((f"one tea word{number}",) for number in range(60))])
     return create_campaign(
         Plan(slug="study", posts=posts, trained=[TrainedSystem(model, model.system)], beam=5)
     )
@@ -63,7 +63,7 @@ def test_a_frozen_worker_that_returns_cannot_write(fill):
     frozen.fail("too late")
     assert (Response.objects.count(), first_job().state) == (0, "running")
     fill_batch(successor)
-    assert (Response.objects.count(), first_job().state) == (50, "done")
+    assert (Response.objects.count(), first_job().state) == (125, "done")
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_visibly(fill, owner):
@@ -80,10 +80,10 @@ def test_cancel_keeps_finished_batches_and_retry_does_the_rest(fill, owner, work
     finished = set(Response.objects.values_list("pk", flat=True))
     assert "Cancelled" in owner.post(f"/campaigns/study/fills/{fill.pk}/cancel/", follow=True).text
     work()
-    assert Response.objects.count() == 50
+    assert Response.objects.count() == 125
     owner.post(f"/campaigns/study/fills/{fill.pk}/retry/")
     work()
-    assert Response.objects.count() == 125
+    assert Response.objects.count() == 300
     assert finished < set(Response.objects.values_list("pk", flat=True))
 
 
@@ -95,7 +95,7 @@ def test_a_failure_is_shown_in_words_and_can_be_retried(fill, owner, work, setti
     hidden.rename(weights)
     owner.post(f"/campaigns/study/fills/{fill.pk}/retry/")
     work()
-    assert Response.objects.count() == 125
+    assert Response.objects.count() == 300
 
 
 def test_the_page_stops_asking_for_a_worker_when_one_checks_in(fill, owner):
@@ -120,4 +120,4 @@ def test_a_fill_waits_for_its_model(work):
     fill_with(model)
     assert Attempt.claim(Job.objects.filter(task="fill").first().pk) is None
     work()
-    assert Response.objects.count() == 125
+    assert Response.objects.count() == 300

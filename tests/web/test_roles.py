@@ -3,9 +3,11 @@ from django.test import Client
 from django.urls import get_resolver, reverse
 
 from annotation.accounts.links import login_link
+from annotation.accounts.tokens import new_api_token
 from annotation.campaigns.fills import TrainedSystem
 from annotation.campaigns.labelers import invite_link, token_of
-from annotation.campaigns.models import Membership
+from annotation.campaigns.models import Crowd
+from annotation.managing.routes import OPERATIONS
 from annotation.trained.actions import start_training
 from models_core.settings import TrainingSettings
 from tests.support.commands import refusal, run
@@ -18,6 +20,7 @@ SIGNED_IN = READERS | {"outsider"}
 LABELER = {"labeler"}
 EVERYONE = SIGNED_IN | LABELER | {"anonymous"}
 
+PAGES = ("campaign", "set-up", "review", "people", "quality", "preview")
 WHO_MAY = {
     "sign-in": ("get", EVERYONE),
     "sign-out": ("post", SIGNED_IN),
@@ -34,16 +37,18 @@ WHO_MAY = {
     "model": ("get", SITE),
     "add-model": ("post", SITE),
     "new-campaign": ("post", SITE),
-    "campaign": ("get", ADMINS),
-    "move-campaign": ("post", ADMINS),
-    "delete-campaign": ("post", ADMINS),
-    "cancel-fill": ("post", ADMINS),
-    "retry-fill": ("post", ADMINS),
-    "people": ("get", ADMINS),
-    "invite": ("post", ADMINS),
-    "renew-link": ("post", ADMINS),
-    "enrol": ("post", ADMINS),
-    "dismiss": ("post", ADMINS),
+    "crowd": ("get", EVERYONE),
+    "api-schema": ("get", EVERYONE),
+    "api-docs": ("get", SIGNED_IN),
+    **dict.fromkeys(PAGES, ("get", ADMINS)),
+    **dict.fromkeys(OPERATIONS, ("post", ADMINS)),
+    **{f"api-{name}": ("post", ADMINS) for name in OPERATIONS},
+    **{f"api-{name}": ("get", ADMINS) for name in ("campaign", "review", "preview", "quality")},
+    "api-results": ("get", READERS),
+    "api-export": ("get", READERS),
+    "api-campaigns": ("post", SITE),
+    "api-models": ("get", ADMINS | {"outsider"}),  # Who runs another campaign.
+    "api-progress": ("get", LABELER),
     "join-as-member": ("post", ADMINS),
     "results": ("get", READERS),
     "figures": ("get", READERS),
@@ -71,7 +76,8 @@ def test_a_route_admits_only_its_roles(route, person, campaign_of, scripts_of, s
         "slug": "study",
         "name": "L1",
         "fill_id": campaign.fills.get().pk,
-        "member_id": Membership.objects.get(user=signed_in("other", campaign, "admin").user).pk,
+        "system_id": campaign.systems.first().pk,
+        "key": Crowd.objects.create(campaign=campaign, key="k", tasks_each=1).key,
         "task_id": script.take()["id"],
         "token": token_of(script.labeler),
         "uidb64": "x",
@@ -88,6 +94,11 @@ def test_a_route_admits_only_its_roles(route, person, campaign_of, scripts_of, s
         client = signed_in(
             "someone", *([] if person in SITE else [campaign, person]), site_admin=person in SITE
         )
+
+    if person in SIGNED_IN and route.startswith("api-"):
+        client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {new_api_token(client.user)}"
+    elif person == "labeler" and route.startswith("api-"):
+        client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {values['token']}"
 
     method, allowed = WHO_MAY[route]
     parameters = get_resolver().reverse_dict[route][0][0][1]
@@ -175,3 +186,28 @@ def test_a_browser_session_needs_the_csrf_token(script):
     request = ("/api/v1/campaigns/study/next", {}, "application/json")
     assert browser.post(*request).status_code == 403
     assert browser.post(*request, headers=csrf).status_code == 200
+
+
+def test_a_revoked_link_opens_nothing_until_a_new_one_is_made(script, api):
+    script.finish()
+    [revoked, *_] = api("/study/labelers/L1/revoke", {})["labelers"]
+    assert (revoked["revoked"], revoked["link"]) == (True, None)
+    assert "detail" in script.next()
+    assert api("/study/results")["labelers"] == 1
+    [renewed, *_] = api("/study/labelers/L1/renew", {})["labelers"]
+    assert "detail" in script.next()
+    assert Client().post(renewed["link"], follow=True).status_code == 200
+
+
+def test_a_member_who_is_removed_loses_access_but_their_labels_stay(
+    campaign, api, signed_in, scripts_of
+):
+    member = signed_in("lead", campaign, "admin")
+    member.post("/campaigns/study/join/")
+    scripts_of(campaign)[-1].finish()
+    assert (
+        "no other member" in member.post("/campaigns/study/members/remove/", {"name": "lead"}).text
+    )
+    assert api("/study/members/remove", {"name": "lead"})["members"] == []
+    assert member.get("/campaigns/study/").status_code == 404
+    assert api("/study/results")["labelers"] == 1

@@ -1,0 +1,64 @@
+"""Practice responses and hidden checks, from a file."""
+
+import re
+from collections import defaultdict
+
+from django.db import transaction
+
+from annotation.campaigns.importing import stored_posts
+from annotation.campaigns.lifecycle import lock_draft
+from annotation.campaigns.limits import MAX_KNOWN_ANSWERS
+from annotation.campaigns.models import Campaign, KnownAnswer
+from annotation.scale import Scale
+from models_core.files.rows import Row
+from models_core.files.source import UserFile
+from models_core.files.table import read_table
+from models_core.posts import pooled_text
+
+Use = KnownAnswer.Use
+
+
+@transaction.atomic
+def set_known_answers(campaign: Campaign, use: str, file: UserFile | None) -> None:
+    """Replace all those of one use, or with no file, remove them."""
+    campaign = lock_draft(campaign)
+    campaign.known_answers.filter(use=use).delete()
+    if file is None:
+        return
+    rows = read_table(file, required=("response", "label"), optional=("post", "explanation")).rows
+    if len(rows) > MAX_KNOWN_ANSWERS:
+        raise file.error(f"it has {len(rows):,} rows; the limit is {MAX_KNOWN_ANSWERS:,}.")
+    posts = defaultdict(list)
+    for pk, post in stored_posts(campaign).items() if use == Use.CHECK else ():
+        posts[post.text].append(pk)
+
+    answers, firsts = [], dict[tuple[str, str], Row]()
+    for row in rows:
+        turns, text = list(map(pooled_text, row.texts("post"))), pooled_text(row["response"])
+        post_text = "\n".join(turns)
+        if (first := firsts.setdefault((post_text, text), row)) is not row:
+            raise row.error(f"this response is also on {first.place}.")
+        if use == Use.PRACTICE and not post_text:
+            raise row.error("a practice response needs a post.")
+        if use == Use.CHECK and post_text and post_text not in posts:
+            raise row.error("this post is not in the campaign. For any post, leave it empty.")
+        answers += [
+            KnownAnswer(
+                campaign=campaign,
+                use=use,
+                turns=turns if use == Use.PRACTICE else [],
+                post_id=post_id,
+                text=text,
+                levels=_levels(row, campaign.scale),
+                explanation=row.get("explanation").strip(),
+            )
+            for post_id in posts.get(post_text, [None])
+        ]
+    KnownAnswer.objects.bulk_create(answers)
+
+
+def _levels(row: Row, scale: Scale) -> list[int]:
+    levels = [scale.level(label) for label in re.split("[,，]", row["label"])]
+    if None in levels:
+        raise row.error(f'the label "{row["label"]}" is not on the scale {",".join(scale.levels)}.')
+    return sorted({level for level in levels if level is not None})

@@ -1,0 +1,39 @@
+"""The human evaluation of the ERM paper (Zhou et al. 2018), as a plan."""
+
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from annotation.campaigns.creation import Plan
+from annotation.campaigns.fills import TrainedSystem
+from annotation.campaigns.limits import MAX_RANK
+from annotation.scale import Scale
+from annotation.trained.models import TrainedModel
+from models_core.errors import UserError
+
+RECALL_POOL = ("marm-25", "erm-25", "erm-25-all")
+SYSTEMS = ("encdec", "seq2seq", "att", "nrm", "mmi-antilm", "mmi-bidi", "marm-4", *RECALL_POOL)
+
+
+def as_in_paper(plan: Plan) -> Plan:
+    """Each system comes from the model that the plan names for it, or else from the newest."""
+    models = TrainedModel.objects.filter(ready=True, is_sample=False).order_by("pk")
+    by_kind = {kind: model for model in models for kind in model.served_systems}
+    for model, kind in plan.trained:
+        # The paper's two ERM systems are one checkpoint.
+        by_kind |= dict.fromkeys(RECALL_POOL[1:] if kind in RECALL_POOL[1:] else [kind], model)
+    if missing := [kind for kind in SYSTEMS if kind not in by_kind]:
+        raise UserError(
+            _("The paper's protocol needs a trained model for: %s.") % ", ".join(missing)
+        )
+    return replace(
+        plan,
+        trained=[TrainedSystem(by_kind[kind], kind) for kind in SYSTEMS],
+        recall_pool=RECALL_POOL,
+        sample=300,
+        depth=MAX_RANK,
+        beam=200,
+        scale=Scale.parse(),
+        grouping=True,
+        overlap=3,
+    )

@@ -1,0 +1,59 @@
+"""Which items a task has, and in what order."""
+
+import random
+from collections.abc import Sequence
+
+from django.db.models import Q
+
+from annotation.campaigns.models import Campaign, KnownAnswer, Post, Response
+from annotation.labelling.models import Item, Kind, Task
+from models_core.posts import pooled_text
+
+shuffler = random.SystemRandom()
+
+
+def pool_of(post: Post) -> list[str]:
+    texts = Response.objects.judged().filter(post=post).values_list("text", flat=True)
+    return list({pooled_text(text) for text in texts})
+
+
+def first_items(post: Post, campaign: Campaign) -> list[Item]:
+    """The whole pool, with the campaign's hidden checks and repeats among it."""
+    pool = pool_of(post)
+    items = [Item(text=text) for text in pool] + _checks(post, campaign, pool)
+    shuffler.shuffle(items)
+    # A repeat comes well after its first showing, which is the label that counts.
+    real = [item for item in items if item.kind == Kind.REAL]
+    early = real[: max(campaign.repeats_a_task, len(real) // 3)]
+    for first in shuffler.sample(early, min(campaign.repeats_a_task, len(early))):
+        soonest = min(len(items), items.index(first) + len(items) // 2 + 1)
+        items.insert(shuffler.randint(soonest, len(items)), Item(text=first.text, kind=Kind.REPEAT))
+    return items
+
+
+def practice_rounds(campaign: Campaign) -> list[list[Item]]:
+    """The items for each practice post, in the order of the admin's file."""
+    rounds: dict[tuple[str, ...], list[Item]] = {}
+    for known in campaign.known_answers.filter(use=KnownAnswer.Use.PRACTICE):
+        item = Item(text=known.text, kind=Kind.PRACTICE, known=known)
+        rounds.setdefault(tuple(known.turns), []).append(item)
+    return list(rounds.values())
+
+
+def store(task: Task, items: Sequence[Item]) -> Task:
+    task.save(force_insert=True)
+    for position, item in enumerate(items):
+        item.task, item.position = task, position
+    Item.objects.bulk_create(items)
+    return task
+
+
+def _checks(post: Post, campaign: Campaign, pool: list[str]) -> list[Item]:
+    suitable = campaign.known_answers.filter(Q(post=post) | Q(post=None), use=KnownAnswer.Use.CHECK)
+    checks = [known for known in suitable if known.text not in pool]
+    # The post's own come first: one that suits any post is soon learnt by heart.
+    checks.sort(key=lambda known: (known.post_id is None, shuffler.random()))
+    return [
+        Item(text=known.text, kind=Kind.CHECK, known=known)
+        for known in checks[: campaign.checks_a_task]
+    ]

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from annotation.campaigns.limits import MAX_NAME_LENGTH
+from annotation.campaigns.models import Crowd
+
+
+class ConsentForm(forms.Form):
+    """The ids come with the link. Only a missing participant's id is asked for."""
+
+    participant = forms.CharField(label=_("Your participant id"), max_length=MAX_NAME_LENGTH)
+    study = forms.CharField(max_length=MAX_NAME_LENGTH, required=False)
+    session = forms.CharField(max_length=MAX_NAME_LENGTH, required=False)
+
+    def __init__(self, crowd: Crowd, query: QueryDict, data: Any) -> None:
+        values = {
+            name: query.get(getattr(crowd, f"{name}_parameter"), "") for name in self.base_fields
+        }
+        # A platform that did not fill in its placeholder would give everyone the same id.
+        self.given = {
+            name: "" if "{{" in value else value.strip() for name, value in values.items()
+        }
+        super().__init__(data, initial=self.given)
+        self.fields["participant"].required = bool(crowd.participant_parameter)
+        for name, field in self.fields.items():
+            if self.given[name] or not field.required:
+                field.disabled, field.widget = True, forms.HiddenInput()

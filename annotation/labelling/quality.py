@@ -1,0 +1,95 @@
+"""How much and how well each labeler has worked."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from django.db.models import Count, Q, Sum
+
+from annotation.campaigns.models import Campaign, Labeler
+from annotation.labelling.models import COUNTED, Assignment, Item, Kind, Task
+
+
+@dataclass
+class Share:
+    hits: int = 0
+    trials: int = 0
+
+    @property
+    def value(self) -> float | None:
+        return self.hits / self.trials if self.trials else None
+
+    def add(self, hits: int, trials: int = 1) -> None:
+        self.hits, self.trials = self.hits + hits, self.trials + trials
+
+
+@dataclass
+class Record:
+    labeler: Labeler
+    counted: int = 0
+    surplus: int = 0
+    """Finished, but late or excluded."""
+    working: int = 0
+    skipped: int = 0
+    judgments: int = 0
+    active_seconds: float = 0
+    checks: Share = field(default_factory=Share)
+    repeats: Share = field(default_factory=Share)
+    """Whether a text got the same level as at first."""
+    others: Share = field(default_factory=Share)
+    """Whether a text got the same level from another labeler, who is not excluded."""
+
+    @property
+    def active_minutes(self) -> float:
+        return self.active_seconds / 60
+
+    @property
+    def seconds_a_judgment(self) -> float | None:
+        return self.active_seconds / self.judgments if self.judgments else None
+
+
+def records(campaign: Campaign) -> list[Record]:
+    by_id = {each.pk: Record(each) for each in campaign.labelers.select_related("user")}
+    assignments = Assignment.objects.filter(labeler__in=by_id).values_list("labeler")
+    for pk, counted, surplus, working in assignments.annotate(
+        counted=Count("pk", filter=COUNTED),
+        surplus=Count("pk", filter=Q(leased_until=None, seat=None)),
+        working=Count("leased_until"),
+    ):
+        by_id[pk].counted, by_id[pk].surplus, by_id[pk].working = counted, surplus, working
+    tasks = (
+        Task.objects.filter(labeler__in=by_id).exclude(assignment=None).exclude(finished_at=None)
+    )
+    for pk, skips, seconds in tasks.values_list("labeler").annotate(
+        skips=Count("pk", filter=Q(skipped=True)), seconds=Sum("active_seconds")
+    ):
+        by_id[pk].skipped, by_id[pk].active_seconds = skips, seconds
+    _compare_answers(campaign, by_id)
+    return list(by_id.values())
+
+
+def _compare_answers(campaign: Campaign, by_id: dict[int, Record]) -> None:
+    items = Item.objects.filter(
+        task__labeler__in=by_id, task__finished_at__isnull=False, task__skipped=False
+    ).exclude(kind=Kind.PRACTICE)
+    right = dict(campaign.known_answers.values_list("pk", "levels"))
+    labels: dict[tuple[int, str], dict[int, int | None]] = defaultdict(dict)
+    repeats = []
+    for labeler, post, kind, text, level, known in items.order_by().values_list(
+        "task__labeler", "task__assignment__post", "kind", "text", "level", "known"
+    ):
+        by_id[labeler].judgments += 1
+        if kind == Kind.CHECK:
+            by_id[labeler].checks.add(level in right[known])
+        elif kind == Kind.REPEAT:
+            repeats.append((labeler, post, text, level))
+        else:
+            labels[post, text][labeler] = level
+    for labeler, post, text, level in repeats:
+        by_id[labeler].repeats.add(labels[post, text].get(labeler) == level)
+    for levels in labels.values():
+        trusted = Counter(
+            level for each, level in levels.items() if not by_id[each].labeler.excluded
+        )
+        for labeler, level in levels.items():
+            own = not by_id[labeler].labeler.excluded
+            by_id[labeler].others.add(trusted[level] - own, trusted.total() - own)

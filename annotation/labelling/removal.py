@@ -1,0 +1,40 @@
+"""Setting a labeler's work aside, which can be undone, and deleting a campaign, which cannot."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.campaigns.lifecycle import lock
+from annotation.campaigns.models import Campaign, Event, Labeler
+from annotation.jobs.models import Run
+from annotation.labelling import seats
+from annotation.labelling.models import Assignment, Item, Task
+from models_core.errors import UserError
+
+
+@transaction.atomic
+def set_excluded(labeler: Labeler, excluded: bool, *, who: str, reason: str) -> None:
+    """Their posts go to others, or come back to them. Every label is kept."""
+    campaign = lock(labeler.campaign)
+    if Labeler.objects.filter(pk=labeler.pk, excluded=not excluded).update(excluded=excluded):
+        seats.reseat(labeler.assignments.values_list("post", flat=True), campaign)
+        what = Event.What.EXCLUDED if excluded else Event.What.READMITTED
+        campaign.events.create(who=who, what=what, subject=labeler.name, reason=reason)
+
+
+def count_labels(campaign: Campaign) -> int:
+    return Item.objects.filter(task__labeler__campaign=campaign).exclude(level=None).count()
+
+
+@transaction.atomic
+def delete_campaign(campaign: Campaign, *, typed_name: str) -> None:
+    # Locked first, so that no label can arrive between the count and the deletion.
+    list(campaign.labelers.select_for_update().values("pk"))
+    tasks = Task.objects.filter(labeler__campaign=campaign)
+    list(campaign.posts.select_for_update().order_by("pk").values("pk"))
+    if typed_name != campaign.slug and count_labels(campaign):
+        raise UserError(_("This campaign holds labels. To delete it, type its short name."))
+    Item.objects.filter(task__in=tasks).delete()
+    tasks.delete()
+    Assignment.objects.filter(labeler__campaign=campaign).delete()
+    Run.objects.filter(fill__campaign=campaign).delete()
+    campaign.delete()

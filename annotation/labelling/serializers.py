@@ -1,0 +1,104 @@
+"""What the labelling API takes, and for its schema, the shape of what `blind` gives."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers as s
+
+from annotation.campaigns.limits import MAX_COMMENT_LENGTH
+
+
+class LevelField(s.CharField):
+    def run_validation(self, data: Any = s.empty) -> int | None:
+        label = super().run_validation(data)
+        scale = self.context["scale"]
+        if label is None:
+            return None
+        level: int | None = scale.level(label)
+        if level is None:
+            raise s.ValidationError(_("The label must be one of: %s.") % ", ".join(scale.levels))
+        return level
+
+
+class Answer(s.Serializer[None]):
+    response = s.UUIDField()
+    label = LevelField(source="level", required=False, allow_null=True)  # type: ignore[assignment]
+    meaning = s.IntegerField(min_value=0, max_value=2**31 - 1, required=False, allow_null=True)
+    revision = s.IntegerField(required=False)
+
+
+class Changes(s.Serializer[None]):
+    answers = Answer(many=True, required=False)
+    flag = s.CharField(
+        max_length=MAX_COMMENT_LENGTH,
+        required=False,
+        allow_blank=True,
+        help_text="What is wrong with the post. With one, an incomplete task can be done.",
+    )
+    done = s.BooleanField(default=False)
+    client = s.CharField(max_length=64, required=False)
+    seq = s.IntegerField(min_value=0, max_value=2**63 - 1, required=False)
+
+
+class Wish(s.Serializer[None]):
+    after = s.UUIDField(required=False, help_text="An open task, to get the one that follows it.")
+
+
+class Text(s.Serializer[None]):
+    id = s.UUIDField()
+    text = s.CharField()
+
+
+class Group(s.Serializer[None]):
+    meaning = s.IntegerField()
+    texts = s.ListField(child=s.CharField())
+
+
+class Feedback(s.Serializer[None]):
+    response = s.UUIDField()
+    labels = s.ListField(child=s.CharField())
+    explanation = s.CharField()
+
+
+class Task(s.Serializer[None]):
+    id = s.UUIDField()
+    post = s.CharField()
+    turns = s.ListField(child=s.CharField())
+    responses = Text(many=True)
+    answers = Answer(many=True)
+    done = s.BooleanField(required=False)
+    flag = s.CharField(required=False)
+    groups = Group(many=True, required=False, help_text="Earlier groups, which a top-up extends.")
+    practice = Feedback(many=True, required=False)
+
+
+class Step(s.Serializer[None]):
+    task = Task(allow_null=True)
+    reason = s.ChoiceField(["done", "held", "paused"], required=False)
+    retry_at = s.DateTimeField(required=False)
+    completion_code = s.CharField(required=False)
+
+
+class Missing(s.Serializer[None]):
+    response = s.UUIDField()
+    needs = s.ChoiceField(["label", "meaning"])
+
+
+class Receipt(s.Serializer[None]):
+    done = s.BooleanField()
+    answers = Answer(many=True)
+    detail = s.CharField(required=False)
+    conflicts = Answer(many=True, required=False)
+    missing = Missing(many=True, required=False)
+
+
+class Recent(s.Serializer[None]):
+    id = s.UUIDField()
+    post = s.CharField()
+
+
+class OwnProgress(s.Serializer[None]):
+    done = s.IntegerField()
+    total = s.IntegerField()
+    seconds_left = s.IntegerField(allow_null=True)
+    recent = Recent(many=True)

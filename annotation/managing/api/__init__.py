@@ -1,0 +1,1 @@
+"""The REST API of admins and researchers, and the schema and docs of the whole API."""

@@ -1,0 +1,174 @@
+"""What the API says of a campaign."""
+
+from typing import Any, ClassVar
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers as s
+
+from annotation.campaigns import models, queries
+from annotation.campaigns.crowd import crowd_of, public_link
+from annotation.campaigns.labelers import invite_link, token_of
+from annotation.labelling.progress import campaign_progress
+
+
+class CampaignName(s.ModelSerializer[models.Campaign]):
+    class Meta:
+        model = models.Campaign
+        fields = ("slug", "title", "stage")
+
+
+class System(s.ModelSerializer[models.System]):
+    posts = s.IntegerField(source="post_count")
+    responses = s.IntegerField(source="response_count")
+
+    class Meta:
+        model = models.System
+        fields = ("id", "name", "depth", "in_recall_pool", "pending", "posts", "responses")
+
+
+class Fill(s.Serializer[Any]):
+    id = s.IntegerField(source="fill.pk")
+    model = s.CharField(source="fill.model.name")
+    state = s.CharField(source="generation.state")
+    percent = s.IntegerField(source="generation.percent")
+    error = s.CharField(source="generation.error")
+
+
+class Labeler(s.ModelSerializer[models.Labeler]):
+    link = s.SerializerMethodField()
+    token = s.SerializerMethodField()
+
+    class Meta:
+        model = models.Labeler
+        fields = ("name", "link", "token", "revoked", "excluded", "participant", "study", "session")
+
+    def get_link(self, labeler: models.Labeler) -> str | None:
+        return invite_link(labeler)
+
+    def get_token(self, labeler: models.Labeler) -> str | None:
+        return token_of(labeler)
+
+
+class Crowd(s.ModelSerializer[models.Crowd]):
+    link = s.SerializerMethodField()
+
+    class Meta:
+        model = models.Crowd
+        exclude = ("id", "campaign", "key")
+
+    def get_link(self, crowd: models.Crowd) -> str:
+        return public_link(crowd)
+
+
+class Member(s.Serializer[Any]):
+    name = s.CharField(source="user.username")
+    role = s.ChoiceField(models.Role.values)
+
+
+class Progress(s.Serializer[Any]):
+    posts = s.IntegerField()
+    complete_posts = s.IntegerField()
+    needed = s.IntegerField(help_text="Tasks.")
+    counted = s.IntegerField()
+    top_ups_due = s.IntegerField()
+    flagged_posts = s.IntegerField()
+    skipped_tasks = s.IntegerField()
+
+
+class Campaign(s.ModelSerializer[models.Campaign]):
+    levels = s.ListField(child=s.CharField())
+    acceptable_from = s.SerializerMethodField()
+    known_answers = s.SerializerMethodField()
+    systems = s.SerializerMethodField()
+    fills = s.SerializerMethodField(help_text="Those of a draft, or still under way.")
+    labelers = Labeler(many=True)
+    crowd = s.SerializerMethodField()
+    members = Member(source="memberships", many=True)
+    progress = s.SerializerMethodField()
+    login_link = s.CharField(
+        required=False, help_text="Given once, for a member with a new account."
+    )
+
+    class Meta:
+        model = models.Campaign
+        fields: ClassVar = [
+            *CampaignName.Meta.fields,
+            *("levels", "acceptable_from", "grouping", "guidelines", "overlap", "lease_minutes"),
+            *("checks_a_task", "repeats_a_task", "known_answers", "systems", "fills"),
+            *("labelers", "crowd", "members", "progress", "login_link"),
+        ]
+
+    def get_acceptable_from(self, campaign: models.Campaign) -> str:
+        return campaign.scale.levels[campaign.acceptable_from]
+
+    def get_known_answers(self, campaign: models.Campaign) -> dict[str, int]:
+        return queries.known_answer_counts(campaign)
+
+    @extend_schema_field(System(many=True))
+    def get_systems(self, campaign: models.Campaign) -> Any:
+        return System(queries.systems_with_coverage(campaign), many=True).data
+
+    @extend_schema_field(Fill(many=True))
+    def get_fills(self, campaign: models.Campaign) -> Any:
+        return Fill(queries.fill_statuses(campaign), many=True).data
+
+    @extend_schema_field(Crowd(allow_null=True))
+    def get_crowd(self, campaign: models.Campaign) -> Any:
+        return Crowd(crowd).data if (crowd := crowd_of(campaign)) else None
+
+    @extend_schema_field(Progress)
+    def get_progress(self, campaign: models.Campaign) -> Any:
+        return Progress(campaign_progress(campaign)).data
+
+
+class Finding(s.Serializer[Any]):
+    kind = s.ChoiceField(["identical", "missing", "named", "unknown_word", "spacing"])
+    systems = s.ListField(child=s.CharField())
+    message = s.CharField()
+    posts = s.ListField(child=s.CharField(), help_text="The ids of a few.")
+
+
+class Review(s.Serializer[Any]):
+    responses = s.IntegerField()
+    distinct = s.IntegerField(help_text="Once each post's identical texts are merged.")
+    judgments = s.IntegerField()
+    hours = s.FloatField()
+    findings = Finding(many=True)
+
+
+class Record(s.Serializer[Any]):
+    name = s.CharField(source="labeler.name")
+    excluded = s.BooleanField(source="labeler.excluded")
+    counted = s.IntegerField()
+    working = s.IntegerField()
+    surplus = s.IntegerField()
+    skipped = s.IntegerField()
+    judgments = s.IntegerField()
+    active_seconds = s.FloatField()
+    check_accuracy = s.FloatField(source="checks.value", allow_null=True)
+    self_agreement = s.FloatField(source="repeats.value", allow_null=True)
+    agreement_with_others = s.FloatField(source="others.value", allow_null=True)
+
+
+class Flag(s.Serializer[Any]):
+    post_id = s.CharField(source="assignment.post.key")
+    labeler = s.CharField(source="labeler.name")
+    comment = s.CharField(source="flag")
+    skipped = s.BooleanField()
+
+
+class Event(s.ModelSerializer[models.Event]):
+    class Meta:
+        model = models.Event
+        fields = ("at", "who", "what", "subject", "reason")
+
+
+class Quality(s.Serializer[Any]):
+    labelers = Record(many=True)
+    flags = Flag(many=True)
+    events = Event(many=True)
+
+
+class Model(s.Serializer[Any]):
+    name = s.CharField()
+    systems = s.ListField(source="served_systems", child=s.CharField())

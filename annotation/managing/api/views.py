@@ -1,0 +1,147 @@
+from functools import partial
+from typing import Any, ClassVar
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from rest_framework import status
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotation.accounts.access import access_site_admin, signed_in_user
+from annotation.campaigns.access import access_campaign, campaigns_of
+from annotation.campaigns.models import Campaign, Role
+from annotation.campaigns.review import review
+from annotation.labelling import serializers as labelling
+from annotation.labelling.preview import preview_tasks
+from annotation.labelling.progress import flagged_tasks
+from annotation.labelling.quality import records
+from annotation.managing.api import requests, serializers
+from annotation.managing.api.authentication import UserAuthentication
+from annotation.managing.campaign_operations import Delete
+from annotation.managing.new_campaign import NewCampaign
+from annotation.managing.operation import Operation
+from annotation.results.export import FORMATS
+from annotation.results.views import labels_download, requested_report
+from annotation.trained.models import TrainedModel
+from models_core.errors import UserError
+
+
+@extend_schema(tags=["Campaigns"])
+class UserView(APIView):
+    authentication_classes = (UserAuthentication,)
+    parser_classes = (JSONParser, MultiPartParser)
+
+    def campaign(self, role: Role = Role.ADMIN) -> Campaign:
+        return access_campaign(self.request, self.kwargs["slug"], role)
+
+
+class Models(UserView):
+    @extend_schema(responses=serializers.Model(many=True))
+    def get(self, request: Request) -> Response:
+        """The trained models. A campaign names a system of one as MODEL:SYSTEM."""
+        if not campaigns_of(signed_in_user(request), Role.ADMIN):
+            access_site_admin(request)
+        return Response(serializers.Model(TrainedModel.objects.filter(ready=True), many=True).data)
+
+
+class Campaigns(UserView):
+    @extend_schema(responses=serializers.CampaignName(many=True), operation_id="campaigns_list")
+    def get(self, request: Request) -> Response:
+        """The campaigns that you can read."""
+        readable = campaigns_of(signed_in_user(request), Role.RESEARCHER)
+        return Response(serializers.CampaignName(readable, many=True).data)
+
+    @extend_schema(
+        request=requests.serializer_of(NewCampaign), responses={201: serializers.Campaign}
+    )
+    def post(self, request: Request) -> Response:
+        """Create a campaign, as a draft. For site administrators."""
+        access_site_admin(request)
+        form = requests.bound(NewCampaign, request)
+        if campaign := form.attempt():
+            return Response(serializers.Campaign(campaign).data, status.HTTP_201_CREATED)
+        raise requests.refusal(form)
+
+
+class OneCampaign(UserView):
+    @extend_schema(responses=serializers.Campaign)
+    def get(self, request: Request, slug: str) -> Response:
+        """Its settings, systems, people and progress."""
+        return Response(serializers.Campaign(self.campaign()).data)
+
+
+class Review(UserView):
+    @extend_schema(responses=serializers.Review)
+    def get(self, request: Request, slug: str) -> Response:
+        """The work that it needs, and signs of wrong files and of threats to blindness."""
+        return Response(serializers.Review(review(self.campaign())).data)
+
+
+class Preview(UserView):
+    @extend_schema(responses=labelling.Task(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """The first tasks as a labeler would get them. Nothing is stored."""
+        return Response(preview_tasks(self.campaign()))
+
+
+class Quality(UserView):
+    @extend_schema(responses=serializers.Quality)
+    def get(self, request: Request, slug: str) -> Response:
+        """Each labeler's progress and agreement, the flagged posts and the log."""
+        campaign = self.campaign()
+        found = {"labelers": records(campaign), "flags": flagged_tasks(campaign)}
+        return Response(serializers.Quality(found | {"events": campaign.events}).data)
+
+
+class Results(UserView):
+    @extend_schema(
+        parameters=[OpenApiParameter("excluded", enum=["kept"], description="Count them too.")],
+        responses=OpenApiTypes.OBJECT,
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """The figures, as `rejoinder score --json` prints them."""
+        return Response(requested_report(request, self.campaign(Role.RESEARCHER)))
+
+
+class Labels(UserView):
+    @extend_schema(
+        parameters=[OpenApiParameter("format_name", location="path", enum=list(FORMATS))],
+        responses={(200, each.media_type): OpenApiTypes.BINARY for each in FORMATS.values()},
+    )
+    def get(self, request: Request, slug: str, format_name: str) -> HttpResponse:
+        """The counted labels."""
+        try:
+            return labels_download(request, self.campaign(Role.RESEARCHER), format_name)
+        except UserError as error:
+            raise PermissionDenied(str(error)) from error
+
+
+class _Operate(UserView):
+    operation: ClassVar[type[Operation]]
+
+    def post(self, request: Request, slug: str, **target: Any) -> Response:
+        make = partial(
+            self.operation, campaign=self.campaign(), user=signed_in_user(request), **target
+        )
+        form = requests.bound(make, request)
+        if not form.attempt():
+            raise requests.refusal(form)
+        if self.operation is Delete:
+            return Response(status=status.HTTP_204_NO_CONTENT)
+        link = {"login_link": form.link} if form.link else {}
+        return Response(serializers.Campaign(self.campaign()).data | link)
+
+
+def view_of(operation: type[Operation]) -> type[APIView]:
+    edits = operation.current is not Operation.current
+    described = extend_schema(
+        description=f"{operation.heading}. {operation.intro}".strip(),
+        request=requests.serializer_of(operation, partial=edits) if operation.base_fields else None,
+        responses={204: None} if operation is Delete else serializers.Campaign,
+    )
+    view: type[APIView] = type(operation.__name__, (_Operate,), {"operation": operation})
+    return extend_schema_view(post=described)(view)

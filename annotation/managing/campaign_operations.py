@@ -1,0 +1,158 @@
+"""Operations on a campaign's stage, settings and contents."""
+
+from typing import Any
+
+from django import forms
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_lazy as _
+
+from annotation.campaigns import lifecycle, settings
+from annotation.campaigns.additions import add_to_campaign
+from annotation.campaigns.known_answers import set_known_answers
+from annotation.campaigns.limits import MAX_HIDDEN_A_TASK, MAX_RANK
+from annotation.campaigns.models import KnownAnswer, Stage, System
+from annotation.forms import UserFileField
+from annotation.jobs.actions import cancel_run, retry_run
+from annotation.labelling import removal
+from annotation.managing.fields import Depth, Rules, Sources, with_scale
+from annotation.managing.operation import Operation
+
+
+class Move(Operation):
+    heading = _("Open, pause or close the campaign")
+
+    stage = forms.ChoiceField(
+        label=_("Stage"),
+        choices=[(each.value, each.label) for each in (Stage.OPEN, Stage.PAUSED, Stage.CLOSED)],
+    )
+
+    def perform(self, **chosen: Any) -> None:
+        lifecycle.move_to(self.campaign, chosen["stage"], who=self.user.username)
+
+
+class Delete(Operation):
+    heading = button = _("Delete campaign")
+    intro = _("This deletes its posts, responses, labels and invite links, and cannot be undone.")
+    dangerous = True
+
+    name = forms.CharField(label=_("Short name"), required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if labels := removal.count_labels(self.campaign):
+            warning = _("Labels that will be lost: %(labels)d. Type %(name)s to confirm.")
+            self.fields["name"].help_text = warning % {"labels": labels, "name": self.campaign.slug}
+        else:
+            self.fields["name"].widget = forms.HiddenInput()
+
+    def perform(self, **chosen: Any) -> None:
+        removal.delete_campaign(self.campaign, typed_name=chosen["name"])
+
+
+class _Editing(Operation):
+    back = "set-up"
+
+    def frozen(self) -> list[str]:
+        is_draft = self.campaign.stage == Stage.DRAFT
+        return [name for name in self.fields if not is_draft and name not in settings.NEVER_FROZEN]
+
+
+class Settings(_Editing, Rules):
+    heading = _("Settings")
+    intro = _("Opening the campaign freezes all that labelers see.")
+
+    checks_a_task = forms.IntegerField(
+        label=_("Hidden checks in each post"),
+        help_text=_("If you have uploaded any."),
+        min_value=0,
+        max_value=MAX_HIDDEN_A_TASK,
+    )
+    repeats_a_task = forms.IntegerField(
+        label=_("Hidden repeats in each post"),
+        help_text=_("A response is shown twice, to see whether the labeler agrees with themself."),
+        min_value=0,
+        max_value=MAX_HIDDEN_A_TASK,
+    )
+
+    def current(self) -> dict[str, Any]:
+        scale = self.campaign.scale
+        return {name: getattr(self.campaign, name) for name in self.base_fields} | {
+            "levels": ",".join(scale.levels),
+            "acceptable_from": scale.levels[scale.acceptable_from],
+        }
+
+    def perform(self, **chosen: Any) -> None:
+        chosen["title"] = chosen["title"] or self.campaign.slug
+        settings.change_settings(self.campaign, **with_scale(chosen))
+
+
+class SystemSettings(_Editing):
+    heading = _("Change a system")
+
+    depth = Depth()
+    in_recall_pool = forms.BooleanField(label=_("In the recall pool"), required=False)
+
+    @property
+    def subject(self) -> System:
+        return get_object_or_404(self.campaign.systems, pk=self.target["system_id"])
+
+    def current(self) -> dict[str, Any]:
+        system = self.subject
+        depth = None if system.depth == MAX_RANK else system.depth
+        return {"depth": depth, "in_recall_pool": system.in_recall_pool}
+
+    def perform(self, **chosen: Any) -> None:
+        settings.change_system(self.subject, **chosen)
+
+
+class Add(Operation, Sources):
+    heading = _("Add posts or systems")
+    intro = _(
+        "Finished work stays valid: labelers rate only the new texts, among a few that they have "
+        "seen. An open campaign deals them at once, so pause it if you want to look them over."
+    )
+    button = _("Add")
+    back = "review"
+
+    def perform(self, **chosen: Any) -> None:
+        add_to_campaign(self.campaign, who=self.user.username, **chosen)
+
+
+class Practice(Operation):
+    heading = _("Practice round")
+    intro = _("Each labeler rates these first, and is told the right level at once.")
+    back, use = "set-up", KnownAnswer.Use.PRACTICE
+
+    file = UserFileField(
+        label=_("File"),
+        required=False,
+        help_text=_(
+            "A table with the columns post, response, label and, if you like, explanation. "
+            "A label may be several levels with commas. With no file, the present ones are removed."
+        ),
+    )
+
+    def perform(self, **chosen: Any) -> None:
+        set_known_answers(self.campaign, self.use, chosen["file"])
+
+
+class Checks(Practice):
+    heading = _("Hidden checks")
+    intro = _(
+        "These are mixed in among the real responses. Give one of the campaign's posts, or leave "
+        "the post empty for a response that has the same level after any."
+    )
+    use = KnownAnswer.Use.CHECK
+
+
+class CancelFill(Operation):
+    heading = button = _("Cancel")
+    steer = staticmethod(cancel_run)
+
+    def perform(self, **chosen: Any) -> None:
+        self.steer(get_object_or_404(self.campaign.fills, pk=self.target["fill_id"]).run)
+
+
+class RetryFill(CancelFill):
+    heading = button = _("Resume")
+    steer = staticmethod(retry_run)

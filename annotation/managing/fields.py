@@ -1,0 +1,113 @@
+"""The fields that making a campaign shares with changing one."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotation.campaigns import limits
+from annotation.campaigns.creation import Plan
+from annotation.campaigns.fills import TrainedSystem
+from annotation.forms import UserFileField
+from annotation.scale import DEFAULT_LEVELS, Scale
+from annotation.trained.models import TrainedModel
+from models_core.catalogue import MAX_BEAM
+from models_core.posts import pooled_text
+
+
+class Paragraphs(forms.CharField):
+    widget = forms.Textarea({"rows": 5})
+
+    def to_python(self, value: Any) -> str:
+        return pooled_text(super().to_python(value) or "")  # Browsers send their own line ends.
+
+
+class TrainedSystems(forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+    def clean(self, value: Any) -> list[TrainedSystem]:
+        return [TrainedSystem.named(name) for name in super().clean(value)]
+
+
+def _trained_choices() -> list[tuple[str, str]]:
+    return [
+        (f"{model.name}:{kind}", f"{kind} · {model.name}")
+        for model in TrainedModel.objects.filter(ready=True).order_by("pk")
+        for kind in model.served_systems
+    ]
+
+
+class Depth(forms.IntegerField):
+    def __init__(self) -> None:
+        super().__init__(
+            label=_("Responses from each system, at most"),
+            help_text=_("Leave it empty for whole lists."),
+            min_value=1,
+            max_value=limits.MAX_RANK,
+            required=False,
+        )
+
+    def clean(self, value: Any) -> int:
+        return super().clean(value) or limits.MAX_RANK
+
+
+class Sources(forms.Form):
+    posts = UserFileField(
+        label=_("Posts"),
+        required=False,
+        help_text=_(
+            "A post a line, or a table with a post column. Not needed with a responses file."
+        ),
+    )
+    trained = TrainedSystems(label=_("Trained systems"), required=False, choices=_trained_choices)
+    responses = UserFileField(
+        label=_("Your own responses"),
+        required=False,
+        help_text=_("A table with the columns post, system, response and, if you like, rank."),
+    )
+    depth = Depth()
+    beam = forms.IntegerField(
+        label=_("Beam size"), min_value=1, max_value=MAX_BEAM, initial=Plan.beam
+    )
+
+
+class Rules(forms.Form):
+    title = forms.CharField(
+        label=_("Title"),
+        max_length=limits.MAX_NAME_LENGTH,
+        required=False,
+        help_text=_("Labelers see it."),
+    )
+    levels = forms.CharField(
+        label=_("Scale"), initial=DEFAULT_LEVELS, help_text=_("Worst first, with commas.")
+    )
+    acceptable_from = forms.CharField(label=_("Lowest acceptable level"), initial="Normal")
+    grouping = forms.BooleanField(
+        label=_("Group acceptable responses by meaning, to measure diversity"),
+        required=False,
+        initial=True,
+    )
+    guidelines = Paragraphs(
+        label=_("Further guidelines for labelers"),
+        required=False,
+        help_text=_("An example of each level helps most."),
+    )
+    overlap = forms.IntegerField(
+        label=_("Labelers for each post"),
+        min_value=1,
+        max_value=limits.MAX_OVERLAP,
+        initial=Plan.overlap,
+    )
+    lease_minutes = forms.IntegerField(
+        label=_("Minutes before an idle labeler's post can go to another"),
+        min_value=1,
+        max_value=limits.MAX_LEASE_MINUTES,
+        initial=Plan.lease_minutes,
+    )
+
+
+def with_scale(chosen: dict[str, Any]) -> dict[str, Any]:
+    """The values of `Rules`, with its two fields for the scale made into one."""
+    rest = dict(chosen)
+    scale = Scale.parse(rest.pop("levels"), rest.pop("acceptable_from"))
+    return rest | {"scale": scale}

@@ -1,0 +1,34 @@
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotation.campaigns.creation import Plan, create_campaign
+from annotation.campaigns.limits import MAX_NEW_LABELERS
+from annotation.campaigns.models import Campaign
+from annotation.campaigns.protocol import as_in_paper
+from annotation.forms import errors_shown_on
+from annotation.managing.fields import Rules, Sources, with_scale
+
+
+class NewCampaign(Sources, Rules):
+    slug = forms.CharField(label=_("Short name"), help_text=_("Letters, digits, - and _."))
+    sample = forms.IntegerField(
+        label=_("Use a random sample of this many posts"),
+        help_text=_("Leave it empty for all. With a sample, the posts file can be a whole corpus."),
+        min_value=1,
+        required=False,
+    )
+    seed = forms.IntegerField(label=_("Seed of the sample"), required=False, initial=Plan.seed)
+    labelers = forms.IntegerField(
+        label=_("Invite links"), min_value=0, max_value=MAX_NEW_LABELERS, initial=Plan.labelers
+    )
+    paper_protocol = forms.BooleanField(label=_("The paper's protocol"), required=False)
+
+    def attempt(self) -> Campaign | None:
+        if self.is_valid():
+            with errors_shown_on(self):
+                chosen = with_scale(self.cleaned_data)
+                chosen["seed"] = chosen["seed"] or Plan.seed
+                follows_paper = chosen.pop("paper_protocol")
+                plan = Plan(**chosen, open_when_ready=False)
+                return create_campaign(as_in_paper(plan) if follows_paper else plan)
+        return None

@@ -1,0 +1,129 @@
+from typing import Any
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from annotation.accounts.access import access_site_admin, signed_in_user
+from annotation.campaigns import lifecycle, queries
+from annotation.campaigns.access import access_campaign, campaigns_of
+from annotation.campaigns.crowd import crowd_of, public_link
+from annotation.campaigns.labelers import invite_link
+from annotation.campaigns.limits import MAX_RANK
+from annotation.campaigns.models import Campaign, Role, Stage
+from annotation.campaigns.review import review as review_of
+from annotation.labelling.progress import campaign_progress, flagged_tasks
+from annotation.labelling.quality import records
+from annotation.managing.campaign_operations import Delete
+from annotation.managing.new_campaign import NewCampaign
+from annotation.managing.operation import Operation
+from annotation.managing.people_operations import Enrol, Invite
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = signed_in_user(request)
+    runs = set(campaigns_of(user, Role.ADMIN))
+    visible = (
+        campaigns_of(user, Role.RESEARCHER).annotate(post_count=Count("posts")).order_by("-pk")
+    )
+    cards = [(each, each in runs, queries.fill_statuses(each)) for each in visible]
+    live = any(status.active for _, _, fills in cards for status in fills)
+    return render(request, "campaigns/home.html", {"cards": cards, "live": live})
+
+
+def new_campaign(request: HttpRequest) -> HttpResponse:
+    access_site_admin(request)
+    form = NewCampaign(request.POST or None, request.FILES or None)
+    if campaign := form.attempt():
+        return redirect("campaign", campaign.slug)
+    return render(request, "campaigns/new.html", {"form": form})
+
+
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    fills, next_stages = queries.fill_statuses(campaign), lifecycle.next_stages(campaign)
+    is_draft = campaign.stage == Stage.DRAFT
+    return _tab(
+        request,
+        campaign,
+        "overview",
+        fills=fills,
+        live=any(status.active for status in fills),
+        next_stages=next_stages,
+        review=review_of(campaign) if is_draft and next_stages else None,
+        progress=None if is_draft else campaign_progress(campaign),
+        seen=queries.fills_with_seen_posts(campaign),
+    )
+
+
+def review(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    if not lifecycle.is_filled(campaign) or campaign.stage == Stage.DRAFT:
+        return redirect("campaign", slug)  # It shows the fill, and then a draft's review.
+    return _tab(request, campaign, "review", review=review_of(campaign))
+
+
+def set_up(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    return _tab(
+        request,
+        campaign,
+        "set_up",
+        post_count=campaign.posts.count(),
+        systems=queries.systems_with_coverage(campaign),
+        known=queries.known_answer_counts(campaign),
+        whole=MAX_RANK,
+    )
+
+
+@never_cache
+def people(request: HttpRequest, slug: str, **extra: object) -> HttpResponse:
+    campaign, user = access_campaign(request, slug, Role.ADMIN), signed_in_user(request)
+    crowd = crowd_of(campaign)
+    return _tab(
+        request,
+        campaign,
+        "people",
+        labelers=[(each, invite_link(each)) for each in campaign.labelers.select_related("user")],
+        crowd=crowd,
+        public_link=crowd and public_link(crowd),
+        members=campaign.memberships.select_related("user").order_by("pk"),
+        labelers_form=Invite(campaign=campaign, user=user),
+        member_form=Enrol(campaign=campaign, user=user),
+        **extra,
+    )
+
+
+def quality(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    flags = flagged_tasks(campaign).select_related("labeler", "assignment__post")
+    return _tab(
+        request,
+        campaign,
+        "quality",
+        records=records(campaign),
+        flags=flags.order_by("assignment__post", "labeler"),
+        events=campaign.events.all(),
+    )
+
+
+def operate(
+    request: HttpRequest, slug: str, operation: type[Operation], **target: Any
+) -> HttpResponse:
+    """An operation's form, on a page of its own. Small ones are also sent here from other pages."""
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    sent = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = operation(*sent, campaign=campaign, user=signed_in_user(request), **target)
+    for name in form.frozen():
+        form.fields[name].disabled = True
+    if not form.attempt():
+        return _tab(request, campaign, "operation", form=form)
+    if form.link:
+        return people(request, slug, newcomer=form.cleaned_data["name"], link=form.link)
+    return redirect("home") if operation is Delete else redirect(form.back, slug)
+
+
+def _tab(request: HttpRequest, campaign: Campaign, name: str, **context: object) -> HttpResponse:
+    context |= {"campaign": campaign, "is_admin": True}
+    return render(request, f"campaigns/{name}.html", context)

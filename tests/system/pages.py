@@ -1,0 +1,45 @@
+"""A labeler at the page."""
+
+import csv
+import io
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+
+
+def join(context, link):
+    page = context.new_page()
+    page.goto(link)
+    expect(page.locator("[autofocus]")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("section[data-steps]:visible").first).to_be_visible()
+    return page
+
+
+def press(page, keys):
+    """Press keys, and return the response that each one answered."""
+    shown = []
+    for key in keys:
+        shown.append(page.locator("#response").text_content())
+        page.keyboard.press(key)
+    return shown
+
+
+def group_key(page, member):
+    """The key of the group on offer that has this text."""
+    return page.locator("#groups button", has_text=member).get_attribute("data-key")
+
+
+def saved(page):
+    expect(page.locator("[data-saving=saved]")).to_be_visible()
+
+
+def finish(page):
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("All done")).to_be_visible()
+
+
+def exported(site, slug):
+    rows = csv.DictReader(io.StringIO(site.run("campaign", "export", slug).decode("utf-8-sig")))
+    return {row["response"]: (row["label"], row.get("meaning")) for row in rows}

@@ -1,0 +1,201 @@
+"""Practice, hidden checks and repeats, flags, and excluding a labeler."""
+
+import random
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotation.labelling.models import Assignment, Task
+from annotation.results.queries import campaign_study
+from tests.support.files import csv_file, response_rows
+from tests.web.test_dealing import counted_labelers, lapse
+
+PRACTICE = [
+    ("post", "response", "label", "explanation"),
+    ("Tea?", "Yes.", "Normal", "Fine, but dull."),
+    ("Tea?", "Green, please!", "normal, good", ""),
+    ("Chess?", "Banana", "Bad", ""),
+]
+CHECKS = [
+    ("post", "response", "label"),
+    ("", "asdf qwer", "Bad"),
+    ("第1个帖子", "很好的回答", "Good"),
+]
+
+
+def record(api, name):
+    return next(each for each in api("/study/quality")["labelers"] if each["name"] == name)
+
+
+def test_practice_comes_first_with_its_answers_and_takes_no_seat(campaign_of, scripts_of, api):
+    script = scripts_of(campaign_of(practice=csv_file(PRACTICE)))[0]
+    task = script.take()
+    assert [(each["labels"], each["explanation"]) for each in task["practice"]] == [
+        (["Normal"], "Fine, but dull."),
+        (["Normal", "Good"], ""),
+    ]
+    script.answer(task, {}, otherwise=("Good", None))  # It needs no grouping.
+    assert (script.finish()["post"], Assignment.objects.count()) == ("Chess?", 0)
+    assert "practice" not in script.finish()
+    assert api("/study/results")["labels"] == 5
+
+
+def test_hidden_items_look_real_enter_no_figure_and_measure_the_labeler(
+    campaign_of, scripts_of, api
+):
+    hidden = scripts_of(campaign_of(posts=2, checks=csv_file(CHECKS), repeats_a_task=1))[0]
+    plain = scripts_of(campaign_of("plain", posts=2))[0]
+    for check in ("asdf qwer", "很好的回答"):
+        task = hidden.take()
+        shown = [each["text"] for each in task["responses"]]
+        assert set(task) == {"id", "post", "turns", "responses", "answers"}
+        assert all(set(each) == {"id", "text"} for each in task["responses"])
+        assert (len(shown), len(set(shown)), check in shown) == (6, 5, True)
+        # The check is given a meaning of its own, and the repeat another level.
+        answers = [
+            {"response": each["id"], "label": "Good", "meaning": 2 if each["text"] == check else 1}
+            | ({"label": "Bad"} if shown.index(each["text"]) < place else {})
+            for place, each in enumerate(task["responses"])
+        ]
+        hidden.patch(task, answers, done=True)
+        plain.answer(plain.take(), {}, otherwise=("Good", 1))
+    assert api("/study/results") == api("/plain/results")
+    found = record(api, "L1")
+    assert (found["check_accuracy"], found["self_agreement"], found["judgments"]) == (0.5, 0, 12)
+
+
+@pytest.mark.parametrize(
+    ("route", "row", "message"),
+    [
+        ("practice", ("", "r", "Good"), "line 2: a practice response needs a post"),
+        ("practice", ("p", "r", "Great"), 'line 2: the label "Great" is not on the scale'),
+        ("checks", ("elsewhere", "r", "Bad"), "line 2: this post is not in the campaign"),
+    ],
+)
+def test_a_bad_file_of_known_answers_leaves_the_old_ones(campaign_of, api, route, row, message):
+    campaign_of(practice=csv_file(PRACTICE), checks=csv_file(CHECKS), open_when_ready=False)
+    assert message in api(f"/study/{route}", file=[CHECKS[0], row], status=400)["detail"]
+    assert api("/study")["known_answers"] == {"practice": 3, "check": 2}
+    rescaled = api("/study/settings", {"levels": "Good,Normal,Bad"}, status=400)
+    assert "Remove them before" in rescaled["detail"]
+
+
+def test_agreement_with_others_is_over_pairs_and_leaves_out_the_excluded(
+    campaign_of, scripts_of, api
+):
+    for script, good in zip(scripts_of(campaign_of(posts=1)), ["", "甲", "甲乙丙"], strict=True):
+        script.answer(script.take(), {f"{letter}0": ("Good", 1) for letter in good})
+    assert record(api, "L1")["agreement_with_others"] == (3 + 1) / 8
+    api("/study/labelers/L3/exclude", {"reason": "careless"})
+    assert [record(api, name)["agreement_with_others"] for name in ("L1", "L3")] == [3 / 4, 3 / 8]
+
+
+def test_a_break_is_not_active_time(script, api):
+    task = script.take()
+    for each, seconds in zip(task["responses"], (5, 3600), strict=False):
+        Task.objects.update(touched_at=timezone.now() - timedelta(seconds=seconds))
+        script.patch(task, [{"response": each["id"], "label": "Bad"}])
+    script.finish(task)
+    assert record(api, "L1")["active_seconds"] == pytest.approx(65, abs=3)
+
+
+def test_a_flagged_post_can_be_skipped_and_the_campaign_still_finishes(
+    campaign_of, scripts_of, api, owner
+):
+    script, other, _ = scripts_of(campaign_of(posts=2, overlap=1))
+    broken = script.take()
+    half = [{"response": broken["responses"][0]["id"], "label": "Bad"}]
+    assert script.patch(broken, half, flag=" ", done=True).status_code == 400
+    assert script.patch(broken, flag="<b>garbled</b>", done=True).json()["done"]
+    assert script.patch(broken, flag="").status_code == 400
+    rude = script.take()
+    script.patch(rude, flag="rude")
+    script.finish(rude)
+    assert script.next()["reason"] == other.next()["reason"] == "done"
+
+    progress = api("/study")["progress"]
+    assert [progress[key] for key in ("complete_posts", "flagged_posts", "skipped_tasks")] == [
+        2,
+        2,
+        1,
+    ]
+    assert api("/study/results")["posts"] == 1
+    assert "Flagged posts: 2" in owner.get("/campaigns/study/results/").text
+    assert "&lt;b&gt;garbled" in owner.get("/campaigns/study/quality/").text
+
+
+def test_excluding_takes_a_reason_reopens_the_posts_and_can_be_undone(
+    campaign_of, scripts_of, api, signed_in
+):
+    campaign = campaign_of(overlap=1)
+    careless, careful, _ = scripts_of(campaign)
+    careless.finish(), careless.finish()
+    careful.finish()  # The last post, so the reopened ones lie behind them.
+    original = api("/study/results")
+    assert api("/study/labelers/L1/exclude", {}, status=400) == {
+        "reason": ["This field is required."]
+    }
+
+    api("/study/labelers/L1/exclude", {"reason": "failed the checks"})
+    assert (counted_labelers(campaign), careless.next()["reason"]) == ({"L2"}, "done")
+    assert len(careful.finish_all()) == 2
+    assert api("/study/results") != api("/study/results?excluded=kept") == original
+    page = signed_in("reader", campaign, "researcher").get("/campaigns/study/results/").text
+    assert "failed the checks" in page
+    assert "Show the figures with them" in page
+
+    api("/study/labelers/L1/readmit", {"reason": "the checks were wrong"})
+    assert api("/study/results") == original
+    assert record(api, "L2")["surplus"] == 2
+    log = [(each["who"], each["what"], each["subject"]) for each in api("/study/quality")["events"]]
+    assert log == [("owner", "excluded", "L1"), ("owner", "readmitted", "L1")]
+
+
+def test_surplus_work_takes_an_excluded_labelers_place(campaign_of, scripts_of, api):
+    campaign = campaign_of(posts=1, overlap=1)
+    late, prompt, fresh = scripts_of(campaign)
+    task = late.take()
+    lapse()
+    prompt.finish()
+    late.finish(task)
+    api("/study/labelers/L2/exclude", {"reason": "too prompt"})
+    assert (counted_labelers(campaign), fresh.next()["reason"]) == ({"L1"}, "done")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whatever_happens_every_list_ends_with_exactly_the_overlap(
+    campaign_of, scripts_of, api, seed
+):
+    rng, campaign = random.Random(seed), campaign_of(posts=4, overlap=2, labelers=7)
+    scripts, held = scripts_of(campaign), []
+    for step in range(40):
+        script, act = rng.choice(scripts[:4]), rng.random()
+        if act < 0.4 and (task := script.next().get("task")):
+            held.append((script, task))
+        elif act < 0.7 and held:
+            script, task = held.pop(rng.randrange(len(held)))
+            script.patch(
+                task, [{"response": r["id"], "label": "Bad"} for r in task["responses"]], done=True
+            )
+        elif act < 0.8:
+            lapse()
+        elif act < 0.94:
+            route = rng.choice(["exclude", "readmit"])
+            api(f"/study/labelers/{script.labeler.name}/{route}", {"reason": "chance"})
+        else:
+            rows = [(post, f"s{step}", f"t{step}") for post, *_ in response_rows(4)[1::5]]
+            api("/study/additions", responses=[("post", "system", "response"), *rows])
+    for script in scripts[:4]:
+        api(f"/study/labelers/{script.labeler.name}/revoke", {})
+    lapse()
+    for script in scripts[4:]:
+        script.finish_all()
+
+    campaign.refresh_from_db()
+    labels = campaign_study(campaign).labels
+    assert len(labels) == 2 * sum(system.responses.count() for system in campaign.systems.all())
+    assert not {each.labeler for each in labels} & {
+        each.name for each in campaign.labelers.filter(excluded=True)
+    }
+    assert api("/study")["progress"]["complete_posts"] == 4
