@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 
 DEFAULT_LEVELS = "Bad,Normal,Good"
 
@@ -26,10 +27,16 @@ class Scale:
         names = tuple(name.strip() for name in re.split("[,，]", levels))
         spellings = list(map(_spelling, names))
         if len(names) < 2 or not all(names) or len(set(spellings)) < len(names):
-            raise UserError("A scale needs two or more different levels, worst first, with commas.")
+            raise UserError(
+                _("A scale needs two or more different levels, worst first, with commas.")
+            )
         lowest = _spelling(acceptable_from or "Normal")
         if lowest not in spellings:
-            raise UserError(f"Name the lowest acceptable level, one of: {', '.join(names)}.")
+            raise UserError(
+                _("Name the lowest acceptable level, one of: {names}.").format(
+                    names=", ".join(names)
+                )
+            )
         return cls(names, spellings.index(lowest))
 
     def level(self, label: str) -> int | None:

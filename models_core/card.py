@@ -9,6 +9,7 @@ import msgspec
 from models_core import segmenter
 from models_core.catalogue import PARTS, RECIPES, SIZES, SYSTEMS, served_system
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 
 FORMAT_VERSION = 1
 CARD_FILE = "checkpoint.json"
@@ -127,17 +128,25 @@ def checksum(path: Path) -> str:
 
 def read_card(folder: Path) -> Card:
     if not (folder / CARD_FILE).is_file():
-        raise UserError(f"This is not a Rejoinder checkpoint: it has no {CARD_FILE}.")
+        raise UserError(
+            _("This is not a Rejoinder checkpoint: it has no {card}.").format(card=CARD_FILE)
+        )
     data = (folder / CARD_FILE).read_bytes()
     try:
         version = msgspec.json.decode(data, type=_Versioned).format_version
         if version != FORMAT_VERSION:
             raise UserError(
-                f"{CARD_FILE} has format {version}; this Rejoinder reads {FORMAT_VERSION}."
+                _("{card} has format {version}; this Rejoinder reads {ours}.").format(
+                    card=CARD_FILE, version=version, ours=FORMAT_VERSION
+                )
             )
         card = msgspec.json.decode(data, type=Card)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{CARD_FILE} is damaged, or is not Rejoinder's: {error}.") from error
+        raise UserError(
+            _("{card} is damaged, or is not Rejoinder's: {error}.").format(
+                card=CARD_FILE, error=error
+            )
+        ) from error
     for kind, names, known in (
         ("system", [card.origin.system], SYSTEMS),
         ("size", [card.origin.size], SIZES),
@@ -146,18 +155,28 @@ def read_card(folder: Path) -> Card:
         ("recipe", [card.origin.recipe, *(part.recipe for part in card.parts.values())], RECIPES),
     ):
         if unknown := [name for name in names if name not in known]:
-            raise UserError(f"{CARD_FILE} names an unknown {kind}, {unknown[0]}.")
+            raise UserError(
+                _("{card} names an unknown {kind}, {name}.").format(
+                    card=CARD_FILE, kind=kind, name=unknown[0]
+                )
+            )
     if card.layout_sha256 != card.layout_checksum():
-        raise UserError(f"{CARD_FILE} is damaged: its words or dimensions have changed.")
+        raise UserError(
+            _("{card} is damaged: its words or dimensions have changed.").format(card=CARD_FILE)
+        )
     return card
 
 
 def checked_file(folder: Path, card: Summary, part: str) -> Path:
     path = folder / part_file(part)
     if part not in card.stored_parts or not path.is_file():
-        raise UserError(f"The checkpoint's file {path.name} is missing.")
+        raise UserError(_("The checkpoint's file {file} is missing.").format(file=path.name))
     if checksum(path) != card.parts[part].sha256:
-        raise UserError(f"The checkpoint's file {path.name} is damaged, or is from another run.")
+        raise UserError(
+            _("The checkpoint's file {file} is damaged, or is from another run.").format(
+                file=path.name
+            )
+        )
     return path
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 
 DEFAULT_BEAM = 200
 MAX_BEAM = 1000
@@ -138,6 +139,12 @@ def systems_served_by(parts: Collection[str]) -> list[str]:
 def served_system(name: str, *, parts: Collection[str]) -> System:
     served = systems_served_by(parts)
     if name not in served:
-        others = f"It serves: {', '.join(served)}." if served else "Its training is not finished."
-        raise UserError(f"This checkpoint cannot answer as {name}. {others}")
+        others = (
+            _("It serves: {names}.").format(names=", ".join(served))
+            if served
+            else _("Its training is not finished.")
+        )
+        raise UserError(
+            _("This checkpoint cannot answer as {name}. {others}").format(name=name, others=others)
+        )
     return SYSTEMS[name]

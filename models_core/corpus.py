@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 from models_core.files.source import UserFile
 from models_core.files.table import read_table
 
@@ -38,7 +39,9 @@ class Corpus:
             return list(self.pairs), []
         posts = list(dict.fromkeys(pair.post for pair in self.pairs))
         if len(posts) < 2:
-            raise UserError(f"{self.name}: training needs at least two different posts.")
+            raise UserError(
+                _("{file}: training needs at least two different posts.").format(file=self.name)
+            )
         count = min(max(1, int(len(posts) * validation_share)), MAX_VALIDATION_POSTS)
         held_out = set(random.Random(seed).sample(posts, count))
         validation = [pair for pair in self.pairs if pair.post in held_out]
@@ -52,5 +55,5 @@ def read_corpus(file: UserFile) -> Corpus:
     pairs = [Pair(row["post"].strip(), row["response"].strip()) for row in table.rows]
     usable = [pair for pair in pairs if all(pair)]
     if not usable:
-        raise file.error("no row has both a post and a response.")
+        raise file.error(_("no row has both a post and a response."))
     return Corpus(file.name, usable, skipped=len(pairs) - len(usable))

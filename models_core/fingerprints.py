@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from models_core.corpus import Pair
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 from models_core.posts import bare_text
 
 
@@ -34,7 +35,7 @@ def count_seen(fingerprints: bytes, posts: Iterable[str]) -> Seen:
         sides = safetensors.numpy.load(fingerprints)
         return Seen(*(int(np.isin(hashes, sides[side]).sum()) for side in Pair._fields))
     except (safetensors.SafetensorError, KeyError) as error:
-        raise UserError("The checkpoint's fingerprints are damaged.") from error
+        raise UserError(_("The checkpoint's fingerprints are damaged.")) from error
 
 
 def _hashes(texts: Iterable[str]) -> NDArray[np.int64]:

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from models_core.errors import gettext as _
 from models_core.files.rows import Row
-from models_core.files.source import UserFile
+from models_core.files.source import UserFile, place_name
 from models_core.files.table import read_table
 
 _REFERENCE_COLUMNS = ("reference", *(f"reference_{number}" for number in range(21)))
@@ -46,14 +47,20 @@ class PostIndex:
         key, turns = row.get("post_id").strip(), list(map(pooled_text, row.texts("post")))
         text = "\n".join(turns)
         if not text.strip():
-            raise row.error("the post is empty.")
+            raise row.error(_("the post is empty."))
         if self.posts and bool(key) != bool(self.posts[0].key):
-            raise row.error("some rows have a post_id and some do not. Give one to all or to none.")
+            raise row.error(
+                _("some rows have a post_id and some do not. Give one to all or to none.")
+            )
         number = self._numbers.setdefault(key or text, len(self.posts))
         if number == len(self.posts):
             self.posts.append(Post(key, turns, row.place))
         elif (earlier := self.posts[number]).text != text:
-            raise row.error(f"post_id {key} has a different post on {earlier.place}.")
+            raise row.error(
+                _("post_id {key} has a different post on {place}.").format(
+                    key=key, place=place_name(earlier.place)
+                )
+            )
         return number
 
 

@@ -9,6 +9,7 @@ import msgspec
 from models_core.card import CARD_FILE, Card, Origin, checked_file, read_card
 from models_core.catalogue import GENERATORS, SYSTEMS
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 
 
 def earlier_card(folder: Path, origin: Origin) -> Card | None:
@@ -17,8 +18,10 @@ def earlier_card(folder: Path, origin: Origin) -> Card | None:
     card = read_card(folder)
     if changed := _differences(card.origin, origin):
         raise UserError(
-            f"{folder} holds a run with a different {changed}. "
-            "Repeat its settings to resume it, or choose another folder."
+            _(
+                "{folder} holds a run with a different {changed}. Repeat its settings to "
+                "resume it, or choose another folder."
+            ).format(folder=folder, changed=changed)
         )
     return card
 
@@ -26,7 +29,9 @@ def earlier_card(folder: Path, origin: Origin) -> Card | None:
 def check_reusable(theirs: Origin, ours: Origin) -> None:
     """Parts can be shared only by runs with one vocabulary and one validation split."""
     if changed := _differences(theirs, ours, apart_from=("system", "recipe")):
-        raise UserError(f"The checkpoint to reuse has a different {changed}.")
+        raise UserError(
+            _("The checkpoint to reuse has a different {changed}.").format(changed=changed)
+        )
 
 
 def copy_parts(source: Path, folder: Path, card: Card) -> None:

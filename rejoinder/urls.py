@@ -1,4 +1,9 @@
 from django.urls import include, path
+from django.utils.translation import gettext
+
+from models_core.errors import translate_with
+
+translate_with(gettext)
 
 urlpatterns = [
     path("", include(f"annotation.{topic}.urls"))

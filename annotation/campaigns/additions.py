@@ -39,7 +39,7 @@ def add_to_campaign(
         uploaded = set(campaign.systems.filter(fill=None).values_list("name", flat=True))
         brought = sorted({each.post for each in listed if each.system in uploaded})
         new += _unknown(responses, [answered[number] for number in brought], known + new)
-        numbers = match_posts(responses, answered, known + new, "the campaign or the posts file")
+        numbers = match_posts(responses, answered, known + new, _("the campaign or the posts file"))
         listed = [each._replace(post=numbers[each.post]) for each in listed]
         listed = _without_stored(campaign, responses, listed, list(stored))
     _check(campaign, listed, trained, unanswered=range(len(known), len(known) + len(new)))
@@ -70,7 +70,9 @@ def _unknown(file: UserFile, posts: Iterable[Post], known: Sequence[Post]) -> li
     new = []
     for post in posts:
         if post.key and by_key.get(post.key, post.text) != post.text:
-            raise file.error(f"post_id {post.key} is another post in the campaign.", post.place)
+            raise file.error(
+                _("post_id {key} is another post in the campaign.").format(key=post.key), post.place
+            )
         if post.text not in texts:
             new.append(post)
     return new
@@ -90,8 +92,10 @@ def _without_stored(
         if each[:2] in lists and texts.get(each[:3]) != pooled_text(each.text):
             key = campaign.posts.get(pk=post_ids[each.post]).key
             raise file.error(
-                f"{each.system} already has other responses to post {key}. "
-                "Give a new version of a system a name of its own."
+                _(
+                    "{system} already has other responses to post {key}. Give a new version of a "
+                    "system a name of its own."
+                ).format(system=each.system, key=key)
             )
     return [each for each in listed if each[:2] not in lists]
 

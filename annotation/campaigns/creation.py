@@ -113,12 +113,16 @@ def _read_files(plan: Plan) -> tuple[list[post_files.Post], list[Listed]]:
 
     posts, listed = read_responses(plan.responses, posts)
     if clash := {each.system for each in listed} & set(system_names(plan.trained)):
-        raise plan.responses.error(f"{min(clash)} is also the name of a chosen trained system.")
+        raise plan.responses.error(
+            _("{name} is also the name of a chosen trained system.").format(name=min(clash))
+        )
     if plan.posts and not plan.trained:
         answered = {each.post for each in listed}
         for number, post in enumerate(posts):
             if number not in answered:
-                raise plan.posts.error(f"{plan.responses.name} has no response to it.", post.place)
+                raise plan.posts.error(
+                    _("{file} has no response to it.").format(file=plan.responses.name), post.place
+                )
     return posts, listed
 
 

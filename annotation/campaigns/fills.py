@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from annotation.campaigns.lifecycle import is_filled, lock, move_to, release_additions
 from annotation.campaigns.models import Campaign, Fill, Response, Stage, System
 from annotation.jobs.actions import add_jobs, start_run
@@ -24,12 +26,16 @@ class TrainedSystem(NamedTuple):
     @classmethod
     def named(cls, name: str) -> "TrainedSystem":
         """From MODEL, or MODEL:SYSTEM for another system that the model can answer as."""
-        model_name, _, kind = name.partition(":")
+        model_name, _colon, kind = name.partition(":")
         ready = TrainedModel.objects.filter(ready=True)
         model = ready.filter(name=model_name).first()
         if model is None:
             known = ", ".join(ready.values_list("name", flat=True)) or "none"
-            raise UserError(f"There is no trained model named {model_name}. There are: {known}.")
+            raise UserError(
+                _("There is no trained model named {model_name}. There are: {known}.").format(
+                    model_name=model_name, known=known
+                )
+            )
         return cls(model, served_system(kind or model.system, parts=model.parts).name)
 
 

@@ -10,8 +10,9 @@ from annotation.campaigns.lifecycle import lock_draft
 from annotation.campaigns.limits import MAX_KNOWN_ANSWERS
 from annotation.campaigns.models import Campaign, KnownAnswer
 from annotation.scale import Scale
+from models_core.errors import gettext as _
 from models_core.files.rows import Row
-from models_core.files.source import UserFile
+from models_core.files.source import UserFile, place_name
 from models_core.files.table import read_table
 from models_core.posts import pooled_text
 
@@ -27,7 +28,11 @@ def set_known_answers(campaign: Campaign, use: str, file: UserFile | None) -> No
         return
     rows = read_table(file, required=("response", "label"), optional=("post", "explanation")).rows
     if len(rows) > MAX_KNOWN_ANSWERS:
-        raise file.error(f"it has {len(rows):,} rows; the limit is {MAX_KNOWN_ANSWERS:,}.")
+        raise file.error(
+            _("it has {count:,} rows; the limit is {limit:,}.").format(
+                count=len(rows), limit=MAX_KNOWN_ANSWERS
+            )
+        )
     posts = defaultdict(list)
     for pk, post in stored_posts(campaign).items() if use == Use.CHECK else ():
         posts[post.text].append(pk)
@@ -37,11 +42,13 @@ def set_known_answers(campaign: Campaign, use: str, file: UserFile | None) -> No
         turns, text = list(map(pooled_text, row.texts("post"))), pooled_text(row["response"])
         post_text = "\n".join(turns)
         if (first := firsts.setdefault((post_text, text), row)) is not row:
-            raise row.error(f"this response is also on {first.place}.")
+            raise row.error(
+                _("this response is also on {place}.").format(place=place_name(first.place))
+            )
         if use == Use.PRACTICE and not post_text:
-            raise row.error("a practice response needs a post.")
+            raise row.error(_("a practice response needs a post."))
         if use == Use.CHECK and post_text and post_text not in posts:
-            raise row.error("this post is not in the campaign. For any post, leave it empty.")
+            raise row.error(_("this post is not in the campaign. For any post, leave it empty."))
         answers += [
             KnownAnswer(
                 campaign=campaign,
@@ -60,5 +67,9 @@ def set_known_answers(campaign: Campaign, use: str, file: UserFile | None) -> No
 def _levels(row: Row, scale: Scale) -> list[int]:
     levels = [scale.level(label) for label in re.split("[,，]", row["label"])]
     if None in levels:
-        raise row.error(f'the label "{row["label"]}" is not on the scale {",".join(scale.levels)}.')
+        raise row.error(
+            _('the label "{label}" is not on the scale {scale}.').format(
+                label=row["label"], scale=",".join(scale.levels)
+            )
+        )
     return sorted({level for level in levels if level is not None})

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotation.campaigns.limits import MAX_NAME_LENGTH, MAX_RANK
+from models_core.errors import gettext as _
 from models_core.files.formulas import unguard
 from models_core.files.rows import Row
-from models_core.files.source import UserFile
+from models_core.files.source import UserFile, place_name
 from models_core.files.table import read_table
 from models_core.posts import Post, PostIndex, pooled_text
 
@@ -32,7 +33,7 @@ def read_responses(file: UserFile, posts: Sequence[Post] | None) -> tuple[list[P
     distinct = list({each[:3]: each for each in listed}.values())
     if posts is None:
         return answered, distinct
-    numbers = match_posts(file, answered, posts)
+    numbers = match_posts(file, answered, posts, _("the posts file"))
     return list(posts), [each._replace(post=numbers[each.post]) for each in distinct]
 
 
@@ -58,10 +59,16 @@ def list_responses(rows: Sequence[Row]) -> tuple[list[Post], list[Listed]]:
     listed = []
     for row, (post, system), rank in zip(rows, lists, ranks, strict=True):
         if rank > MAX_RANK:
-            raise row.error(f"a system can give a post at most {MAX_RANK:,} responses.")
+            raise row.error(
+                _("a system can give a post at most {limit:,} responses.").format(limit=MAX_RANK)
+            )
         first = first_rows.setdefault((post, system, rank), row)
         if first is not row and pooled_text(first["response"]) != pooled_text(row["response"]):
-            raise row.error(f"{system} has another response at this rank, on {first.place}.")
+            raise row.error(
+                _("{system} has another response at this rank, on {place}.").format(
+                    system=system, place=place_name(first.place)
+                )
+            )
         listed.append(Listed(post, system, rank, row["response"]))
     return index.posts, listed
 
@@ -72,15 +79,19 @@ def _check_one_model_a_system(rows: Sequence[Row]) -> None:
     for row in rows:
         if firsts.setdefault(row["system"], row).get("model") != row.get("model"):
             raise row.error(
-                "this system has rows of two models. "
-                "Of the columns system and model, rename the one that is not to be compared."
+                _(
+                    "this system has rows of two models. Of the columns system and model, rename "
+                    "the one that is not to be compared."
+                )
             )
 
 
 def _system(row: Row) -> str:
     name = pooled_text(row["system"])
     if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise row.error(f"the system needs a name of 1 to {MAX_NAME_LENGTH} characters.")
+        raise row.error(
+            _("the system needs a name of 1 to {limit} characters.").format(limit=MAX_NAME_LENGTH)
+        )
     return name
 
 
@@ -89,10 +100,14 @@ def _stated_ranks(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list
     for row in rows:
         number = _WHOLE_NUMBER.fullmatch(row.get("rank").strip())
         if not number:
-            raise row.error(f'the rank "{row.get("rank")}" is not a whole number.')
+            raise row.error(
+                _('the rank "{rank}" is not a whole number.').format(rank=row.get("rank"))
+            )
         ranks.append(int(number[1]))
-    from_zero = {system for (_, system), rank in zip(lists, ranks, strict=True) if rank == 0}
-    return [rank + (system in from_zero) for (_, system), rank in zip(lists, ranks, strict=True)]
+    from_zero = {system for (_post, system), rank in zip(lists, ranks, strict=True) if rank == 0}
+    return [
+        rank + (system in from_zero) for (_post, system), rank in zip(lists, ranks, strict=True)
+    ]
 
 
 def _ranks_by_order(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list[int]:
@@ -109,7 +124,7 @@ def _ranks_by_order(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> li
 
 
 def match_posts(
-    file: UserFile, answered: Sequence[Post], posts: Sequence[Post], source: str = "the posts file"
+    file: UserFile, answered: Sequence[Post], posts: Sequence[Post], source: str
 ) -> list[int]:
     """Where among `posts` each of a file's own posts is."""
     by_key = bool(answered[0].key) and all(post.key for post in posts)
@@ -120,10 +135,13 @@ def match_posts(
     for post in answered:
         matches = known[post.key if by_key else post.text]
         if not matches:
-            raise file.error(f"this post is not in {source}.", post.place)
+            raise file.error(_("this post is not in {source}.").format(source=source), post.place)
         if len(matches) > 1 or matches[0] in numbers:
-            raise file.error("two posts have this text. Give both files a post_id.", post.place)
+            raise file.error(_("two posts have this text. Give both files a post_id."), post.place)
         if posts[matches[0]].text != post.text:
-            raise file.error(f"post_id {post.key} is another post in {source}.", post.place)
+            raise file.error(
+                _("post_id {key} is another post in {source}.").format(key=post.key, source=source),
+                post.place,
+            )
         numbers[matches[0]] = post
     return list(numbers)

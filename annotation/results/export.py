@@ -9,6 +9,7 @@ import msgspec
 
 from annotation.results.study import Study
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 from models_core.files.formulas import guard
 
 Rows = list[tuple[str | int, ...]]
@@ -44,7 +45,7 @@ def _xlsx(rows: Rows) -> bytes:
     import xlsxwriter  # Only this format pays for loading it.
 
     if len(rows) > _MAX_SHEET_ROWS:
-        raise UserError("There are more labels than a sheet has rows. Export csv or jsonl.")
+        raise UserError(_("There are more labels than a sheet has rows. Export csv or jsonl."))
     data = io.BytesIO()
     with xlsxwriter.Workbook(data, {"in_memory": True}) as workbook:
         sheet = workbook.add_worksheet("labels")

@@ -14,6 +14,7 @@ from django.core.files.storage import default_storage
 
 from models_core.card import part_file
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 from models_core.files.source import UserFile
 
 
@@ -57,7 +58,11 @@ def delete_checkpoint(folder: str) -> None:
 
 def _read(name: str) -> bytes:
     if not default_storage.exists(name):
-        raise UserError(f"The stored file {name} is missing. Do all workers share one storage?")
+        raise UserError(
+            _("The stored file {name} is missing. Do all workers share one storage?").format(
+                name=name
+            )
+        )
     with default_storage.open(name) as stream:
         data: bytes = stream.read()
     return data

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
+from models_core.errors import gettext as _
 from models_core.files.source import MAX_BYTES, UserFile
 
 NumberedCells = tuple[int, list[str]]
@@ -43,7 +44,7 @@ def read_delimited(
             start = header_line + reader.line_num
     except csv.Error as error:
         raise file.error(
-            'a quotation mark is not closed properly. Inside a quoted field, write " as "".',
+            _('a quotation mark is not closed properly. Inside a quoted field, write " as "".'),
             f"line {start}",
         ) from error
 

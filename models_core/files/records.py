@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from models_core.errors import gettext as _
 from models_core.files.delimited import numbered_lines
 from models_core.files.source import UserFile
 
@@ -25,7 +26,7 @@ def read_records(file: UserFile, text: str) -> Iterator[tuple[str, dict[str, Any
         )
     for place, record in records:
         if not isinstance(record, dict):
-            raise file.error('expected an object, such as {"post": "..."}.', place)
+            raise file.error(_('expected an object, such as {"post": "..."}.'), place)
         yield place, record
 
 
@@ -35,8 +36,10 @@ def _parse(file: UserFile, text: str, first_line: int) -> Any:
         return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
         raise file.error(
-            f"this is not valid JSON ({error.msg}). Give a list of objects, or one object a line.",
+            _(
+                "this is not valid JSON ({error}). Give a list of objects, or one object a line."
+            ).format(error=error.msg),
             f"line {first_line + error.lineno - 1}",
         ) from error
     except RecursionError as error:
-        raise file.error("the JSON is nested too deeply.", f"line {first_line}") from error
+        raise file.error(_("the JSON is nested too deeply."), f"line {first_line}") from error

@@ -10,6 +10,7 @@ from typing import IO
 import chardet
 
 from models_core.errors import UserError
+from models_core.errors import gettext as _
 
 MAX_MEGABYTES = 250
 MAX_BYTES = MAX_MEGABYTES * 1_000_000
@@ -45,7 +46,9 @@ class UserFile:
             try:
                 data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
             except (OSError, EOFError, zlib.error) as error:
-                raise UserError(f"{name}: the gzip data is damaged ({error}).") from error
+                raise UserError(
+                    _("{name}: the gzip data is damaged ({error}).").format(name=name, error=error)
+                ) from error
         file = cls(name, data)
         file.check_size(len(data))
         return file
@@ -56,7 +59,11 @@ class UserFile:
 
     def check_size(self, unpacked_bytes: int) -> None:
         if unpacked_bytes > MAX_BYTES:
-            raise self.error(f"it holds more than the limit of {MAX_MEGABYTES} MB, unpacked.")
+            raise self.error(
+                _("it holds more than the limit of {limit} MB, unpacked.").format(
+                    limit=MAX_MEGABYTES
+                )
+            )
 
     def text(self) -> str:
         found = chardet.detect(
@@ -66,7 +73,17 @@ class UserFile:
             return self.data.decode(found["encoding"] or "utf-8")
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
-            raise self.error("this is not text. Save the file as UTF-8.", f"line {line}") from error
+            raise self.error(
+                _("this is not text. Save the file as UTF-8."), f"line {line}"
+            ) from error
 
     def error(self, cause: str, place: str = "") -> UserError:
-        return UserError(f"{self.name}, {place}: {cause}" if place else f"{self.name}: {cause}")
+        where = f"{self.name}, {place_name(place)}" if place else self.name
+        return UserError(f"{where}: {cause}")
+
+
+def place_name(place: str) -> str:
+    """A place such as "line 3" in the user's language. Rows keep theirs in English, for speed."""
+    unit, number = place.split()
+    names = {"line": _("line {number}"), "row": _("row {number}"), "record": _("record {number}")}
+    return names[unit].format(number=number)

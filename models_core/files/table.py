@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from models_core.errors import gettext as _
 from models_core.files import delimited, records, workbook
 from models_core.files.columns import find_columns, plain
 from models_core.files.delimited import NumberedCells
@@ -39,7 +40,7 @@ def read_table(
     """
     table = _Reader(file, required, (*required, *optional)).read(plain_text=plain_text)
     if not table.rows:
-        raise file.error("it has no rows.")
+        raise file.error(_("it has no rows."))
     for row in table.rows:
         _check_texts(row)
     return table
@@ -49,12 +50,16 @@ def _check_texts(row: Row) -> None:
     for column, text in row.cells.items():
         if len(text) > MAX_TEXT_LENGTH:
             raise row.error(
-                f"the {column} has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}."
+                _("the {column} has {count:,} characters; the limit is {limit:,}.").format(
+                    column=column, count=len(text), limit=MAX_TEXT_LENGTH
+                )
             )
         if broken := _UNSTORABLE.search(text):
             raise row.error(
-                f"the {column} holds U+{ord(broken[0]):04X}, "
-                "which is half an emoji or a null byte, not a character."
+                _(
+                    "the {column} holds U+{code:04X}, which is half an emoji or a null byte, not a "
+                    "character."
+                ).format(column=column, code=ord(broken[0]))
             )
 
 
@@ -85,11 +90,11 @@ class _Reader:
         )
         delimiters = ",;\t" if self.file.suffix == ".csv" else "\t,;"
         guesses = [(number, mark, line) for number, line in top for mark in delimiters]
-        headings = [delimited.split_line(line, mark) for _, mark, line in guesses]
+        headings = [delimited.split_line(line, mark) for _number, mark, line in guesses]
         best = self._likeliest_header(headings)
         if may_be_plain and not self._surely_header(headings[best]):
             return Table(list(self._from_lines(text)))
-        number, delimiter, _ = guesses[best]
+        number, delimiter, _line = guesses[best]
         self._columns(headings[best], f"line {number}")
         grid = delimited.read_delimited(self.file, text, delimiter=delimiter, header_line=number)
         return Table(list(self._from_grid(grid, "line")), delimiter)
@@ -103,12 +108,14 @@ class _Reader:
         sheets = []
         for name, grid in workbook.read_sheets(self.file):
             if filled := [row for row in grid if any(row[1])]:
-                top = [cells for _, cells in filled[:_HEADER_WITHIN_LINES]]
+                top = [cells for _number, cells in filled[:_HEADER_WITHIN_LINES]]
                 sheets.append((name, filled[self._likeliest_header(top) :]))
         tables = [(name, grid) for name, grid in sheets if not self._missing(grid[0][1])]
         if len(tables) > 1:
-            names = ", ".join(name for name, _ in tables)
-            raise self.file.error(f"several sheets hold such a table ({names}). Keep one.")
+            names = ", ".join(name for name, _grid in tables)
+            raise self.file.error(
+                _("several sheets hold such a table ({names}). Keep one.").format(names=names)
+            )
         return list(self._from_grid((tables or sheets)[0][1], "row")) if sheets else []
 
     def _from_grid(self, grid: Iterable[NumberedCells], unit: str) -> Iterator[Row]:
@@ -128,14 +135,16 @@ class _Reader:
             ):
                 if list(map(plain, cells)) != names:
                     raise self.file.error(
-                        "this is a second header, with the columns in another order.",
+                        _("this is a second header, with the columns in another order."),
                         f"{unit} {number}",
                     )
                 continue
             if len(cells) < needed or "".join(cells[len(headings) :]).strip():
                 raise self.file.error(
-                    f"the header has {len(headings)} fields, but this row has {len(cells)}. "
-                    "Put quotation marks around a text that holds the delimiter or a line break.",
+                    _(
+                        "the header has {expected} fields, but this row has {found}. Put quotation "
+                        "marks around a text that holds the delimiter or a line break."
+                    ).format(expected=len(headings), found=len(cells)),
                     f"{unit} {number}",
                 )
             cells += [""] * (len(headings) - len(cells))
@@ -155,7 +164,9 @@ class _Reader:
                 case list(texts) if column in _LISTS and all(isinstance(t, str) for t in texts):
                     row.cells[column] = Several.of(texts)
                 case _:
-                    raise row.error(f"the {column} must be text or a number.")
+                    raise row.error(
+                        _("the {column} must be text or a number.").format(column=column)
+                    )
         return row
 
     def _likeliest_header(self, candidates: Iterable[list[str]]) -> int:
@@ -176,12 +187,18 @@ class _Reader:
         found = find_columns(headings, self.wanted)
         if missing := [column for column in self.required if column not in found]:
             raise self.file.error(
-                f"no column is named {' or '.join(missing)}. "
-                f"The columns needed are: {', '.join(self.required)}.",
+                _("no column is named {missing}. The columns needed are: {needed}.").format(
+                    missing=_(" or ").join(missing), needed=", ".join(self.required)
+                ),
                 place,
             )
         for column, positions in found.items():
             if len(positions) > 1:
-                names = " and ".join(headings[index].strip() for index in positions)
-                raise self.file.error(f"{names} could each be the {column}. Rename one.", place)
+                names = _(" and ").join(headings[index].strip() for index in positions)
+                raise self.file.error(
+                    _("{names} could each be the {column}. Rename one.").format(
+                        names=names, column=column
+                    ),
+                    place,
+                )
         return {column: positions[0] for column, positions in found.items()}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from models_core.errors import gettext as _
 from models_core.files.delimited import NumberedCells
 from models_core.files.source import UserFile
 
@@ -21,12 +22,14 @@ def read_sheets(file: UserFile) -> Iterator[tuple[str, list[NumberedCells]]]:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
             rows = sheet.to_python(skip_empty_area=False)
             # People merge a post's cell down over its responses; only the top one holds the text.
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            for (top, left), (bottom, _right) in sheet.merged_cell_ranges:
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
             yield name, [(number, list(map(_text, row))) for number, row in enumerate(rows, 1)]
     except (zipfile.BadZipFile, CalamineError) as error:
-        raise file.error(f"it is not a readable xlsx workbook ({error}).") from error
+        raise file.error(
+            _("it is not a readable xlsx workbook ({error}).").format(error=error)
+        ) from error
 
 
 def _text(value: object) -> str:
