@@ -9,15 +9,15 @@ from annotation.campaigns import lifecycle
 from annotation.campaigns.fills import TrainedSystem, extend_fills, start_fills, system_names
 from annotation.campaigns.importing import store_posts, store_responses, stored_posts
 from annotation.campaigns.limits import MAX_RANK
-from annotation.campaigns.models import Campaign, Event, Response, Stage
-from annotation.campaigns.responses_file import Listed, match_posts, read_responses
+from annotation.campaigns.models import Campaign, Event, Response, Stage, System
+from annotation.campaigns.responses_file import Listed, match_posts, only_posts, read_responses
+from annotation.jobs.models import Run
 from models_core.catalogue import DEFAULT_BEAM
 from models_core.errors import UserError
 from models_core.files.source import UserFile
 from models_core.posts import Post, pooled_text, read_posts
 
 
-@transaction.atomic
 def add_to_campaign(
     campaign: Campaign,
     *,
@@ -28,41 +28,86 @@ def add_to_campaign(
     depth: int = MAX_RANK,
     beam: int = DEFAULT_BEAM,
 ) -> None:
-    campaign = lifecycle.lock(campaign)
-    stored = stored_posts(campaign)
-    known = list(stored.values())
-    new = _unknown(posts, read_posts(posts), known) if posts else []
-    listed: list[Listed] = []
-    if responses:
-        answered, listed = read_responses(responses, None)
-        # Only a system that is here can bring posts. In a newcomer's file, one is likelier a typo.
-        uploaded = set(campaign.systems.filter(fill=None).values_list("name", flat=True))
-        brought = sorted({each.post for each in listed if each.system in uploaded})
-        new += _unknown(responses, [answered[number] for number in brought], known + new)
-        numbers = match_posts(responses, answered, known + new, _("the campaign or the posts file"))
-        listed = [each._replace(post=numbers[each.post]) for each in listed]
-        listed = _without_stored(campaign, responses, listed, list(stored))
-    _check(campaign, listed, trained, unanswered=range(len(known), len(known) + len(new)))
+    # Read before the lock is taken: on SQLite, it holds up every labeler.
+    offered = read_posts(posts) if posts else []
+    answered, listed = read_responses(responses, None) if responses else ([], [])
+    with transaction.atomic():
+        campaign = lifecycle.lock(campaign)
+        stored = stored_posts(campaign)
+        known = list(stored.values())
+        new = _unknown(posts, offered, known) if posts else []
+        rows, systems = len(listed), set(campaign.systems.values_list("name", flat=True))
+        if responses:
+            if campaign.drew_posts:
+                texts = {post.text for post in known + new}
+                inside = [number for number, post in enumerate(answered) if post.text in texts]
+                answered, listed = only_posts(answered, listed, inside)
+            # Only a system that is here can bring posts. A newcomer's is likelier a typo.
+            brought = sorted({each.post for each in listed if each.system in systems})
+            new += _unknown(responses, [answered[number] for number in brought], known + new)
+            source = _("the campaign or the posts file")
+            numbers = match_posts(responses, answered, known + new, source) if answered else []
+            listed = [each._replace(post=numbers[each.post]) for each in listed]
+        outside = rows - len(listed)
+        listed = _without_stored(campaign, responses, listed, list(stored)) if responses else []
+        _check(campaign, listed, trained, unanswered=range(len(known), len(known) + len(new)))
+        gaps = _store(campaign, list(stored), new, listed, trained, depth=depth, beam=beam)
 
-    new_ids = store_posts(campaign, new, free_seats=0)
-    post_ids, before = [*stored, *new_ids], set(campaign.systems.values_list("name", flat=True))
-    fields = {"depth": depth, "pending": campaign.stage != Stage.DRAFT}
-    store_responses(campaign, post_ids, listed, **fields)
-    gaps = {post_ids[each.post] for each in listed if each.system in before} - set(new_ids)
+        added = campaign.systems.exclude(name__in=systems).values_list("name", flat=True)
+        for what, subject in (
+            (Event.What.ADDED_SYSTEMS, ", ".join(added)),
+            (Event.What.ADDED_POSTS, len(new)),
+            (Event.What.FILLED_GAPS, gaps),
+            (Event.What.OUTSIDE_SAMPLE, outside),
+        ):
+            if subject:
+                campaign.events.create(who=who, what=what, subject=str(subject))
+
+
+@transaction.atomic
+def remove_system(system: System) -> None:
+    """One that no labeler has been given yet."""
+    campaign = lifecycle.lock(system.campaign)
+    system.refresh_from_db()
+    if not system.pending:
+        lifecycle.lock_draft(campaign)
+    if not campaign.systems.exclude(pk=system.pk).filter(in_recall_pool=True):
+        raise UserError(_("The recall pool needs at least one system."))
+    system.delete()
+    Run.objects.filter(fill__campaign=campaign, fill__systems=None).delete()
+    if lifecycle.is_filled(campaign):
+        lifecycle.release_additions(campaign)
+
+
+def _store(
+    campaign: Campaign,
+    stored: list[int],
+    posts: Sequence[Post],
+    listed: Sequence[Listed],
+    trained: Sequence[TrainedSystem],
+    *,
+    depth: int,
+    beam: int,
+) -> int:
+    """Gives the number of stored posts that gained responses from a stored system."""
+    before = set(campaign.systems.values_list("name", flat=True))
+    fields = {
+        "depth": depth,
+        "pending": campaign.stage != Stage.DRAFT,
+        # A pool that somebody chose stays as they chose it.
+        "in_recall_pool": not campaign.systems.filter(in_recall_pool=False).exists(),
+    }
+    new_ids = store_posts(campaign, posts, free_seats=0)
+    store_responses(campaign, stored + new_ids, listed, **fields)
+    gaps = {
+        stored[each.post] for each in listed if each.system in before and each.post < len(stored)
+    }
     lifecycle.note_grown_pools(campaign, campaign.posts.filter(pk__in=gaps))
     extend_fills(campaign, new_ids)
     start_fills(campaign, trained, beam=beam, **fields)
     if lifecycle.is_filled(campaign):
         lifecycle.release_additions(campaign)
-
-    systems = campaign.systems.exclude(name__in=before).values_list("name", flat=True)
-    for what, subject in (
-        (Event.What.ADDED_SYSTEMS, ", ".join(systems)),
-        (Event.What.ADDED_POSTS, len(new)),
-        (Event.What.FILLED_GAPS, len(gaps)),
-    ):
-        if subject:
-            campaign.events.create(who=who, what=what, subject=str(subject))
+    return len(gaps)
 
 
 def _unknown(file: UserFile, posts: Iterable[Post], known: Sequence[Post]) -> list[Post]:

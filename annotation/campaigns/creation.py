@@ -22,7 +22,7 @@ from annotation.campaigns.limits import (
     MAX_RANK,
 )
 from annotation.campaigns.models import Campaign, KnownAnswer, Stage
-from annotation.campaigns.responses_file import Listed, read_responses
+from annotation.campaigns.responses_file import Listed, only_posts, read_responses
 from annotation.campaigns.settings import check_scale, choose_recall_pool
 from annotation.scale import Scale
 from models_core import posts as post_files
@@ -62,7 +62,8 @@ class Plan:
 
 def create_campaign(plan: Plan) -> Campaign:
     _check(plan)
-    posts, listed = _sample(*_read_files(plan), plan)
+    every_post, listed = _read_files(plan)
+    posts, listed = _sample(every_post, listed, plan)
     # What a crash left behind.
     Campaign.objects.filter(
         stage=Stage.IMPORTING, created_at__lt=Now() - timedelta(days=1)
@@ -72,11 +73,12 @@ def create_campaign(plan: Plan) -> Campaign:
         slug=uuid.uuid4().hex,
         title=plan.title or plan.slug,
         is_sample=plan.is_sample,
+        drew_posts=len(posts) < len(every_post),
         opens_when_filled=plan.open_when_ready,
         levels=plan.scale.levels,
         acceptable_from=plan.scale.acceptable_from,
         grouping=plan.grouping,
-        guidelines=plan.guidelines,
+        guidelines=post_files.pooled_text(plan.guidelines),
         overlap=plan.overlap,
         lease_minutes=plan.lease_minutes,
         repeats_a_task=plan.repeats_a_task,
@@ -133,11 +135,8 @@ def _sample(
     if plan.sample is None or plan.sample >= len(posts):
         return posts, listed
     drawn = sorted(random.Random(plan.seed).sample(range(len(posts)), plan.sample))
-    numbers = {old: new for new, old in enumerate(drawn)}
-    return (
-        [replace(posts[old], key=posts[old].key or str(old + 1)) for old in drawn],
-        [each._replace(post=numbers[each.post]) for each in listed if each.post in numbers],
-    )
+    keyed = [replace(post, key=post.key or str(number)) for number, post in enumerate(posts, 1)]
+    return only_posts(keyed, listed, drawn)
 
 
 @transaction.atomic

@@ -35,10 +35,20 @@ def set_crowd(campaign: Campaign, *, consent: str, completion_code: str, **terms
     )
 
 
+def enlisted(crowd: Crowd, participant: str, browser_digest: str) -> Labeler | None:
+    """Whoever joined with this id from this very browser."""
+    joined = crowd.campaign.labelers.filter(participant=participant, browser_digest=browser_digest)
+    return joined.first()
+
+
 @transaction.atomic
-def enlist(crowd: Crowd, *, participant: str, study: str, session: str) -> Labeler:
+def enlist(
+    crowd: Crowd, *, participant: str, study: str, session: str, browser_digest: str
+) -> Labeler:
     """An id is no secret, so one that is known gives no way in to its work."""
     campaign = lock(crowd.campaign)
+    if earlier := enlisted(crowd, participant, browser_digest):  # A double click.
+        return earlier
     if participant and campaign.labelers.filter(participant=participant):
         raise UserError(
             _(
@@ -47,4 +57,6 @@ def enlist(crowd: Crowd, *, participant: str, study: str, session: str) -> Label
             )
         )
     ids = {"participant": participant, "study": study, "session": session}
-    return add_labelers(campaign, count=1, consented_at=timezone.now(), **ids)[0]
+    return add_labelers(
+        campaign, count=1, consented_at=timezone.now(), browser_digest=browser_digest, **ids
+    )[0]

@@ -1,7 +1,7 @@
 """When labelers are given what: a campaign's stages, and its rounds of additions."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -65,8 +65,10 @@ def lock_draft(campaign: Campaign) -> Campaign:
 
 def release_additions(campaign: Campaign) -> None:
     """Let labelers have the posts and systems that were added, now that all responses are in."""
+    dealt = Response.objects.judged().filter(post=OuterRef("post"), text=OuterRef("text"))
     pending = Response.objects.filter(system__campaign=campaign, system__pending=True)
-    note_grown_pools(campaign, campaign.posts.filter(pk__in=pending.values("post")))
+    new = pending.filter(~Exists(dealt), rank__lte=F("system__depth"))
+    note_grown_pools(campaign, campaign.posts.filter(pk__in=new.values("post")))
     campaign.systems.update(pending=False)
     unseated = campaign.posts.filter(_ANSWERED, free_seats=0, assignments=None)
     unseated.update(free_seats=campaign.overlap)

@@ -11,11 +11,13 @@ from models_core.errors import UserError
 
 
 @transaction.atomic
-def add_member(campaign: Campaign, *, name: str, role: str) -> str | None:
+def add_member(campaign: Campaign, *, name: str, role: str, by: User) -> str | None:
     """Give someone a role, and return their one-time link if the account is new.
 
     A link for an existing account would let one campaign's admin take it over.
     """
+    if name == by.username and not by.is_superuser:
+        raise UserError(_("Only another admin can change your role."))
     existing = User.objects.filter(username=name).first()
     user = existing or create_user(name)
     Membership.objects.update_or_create(campaign=campaign, user=user, defaults={"role": role})

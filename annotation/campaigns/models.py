@@ -31,6 +31,7 @@ class Campaign(models.Model):
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.IMPORTING)
     opens_when_filled = models.BooleanField(default=False)
     is_sample = models.BooleanField(default=False)
+    drew_posts = models.BooleanField(default=False, help_text="They are a sample of a file's.")
     created_at = models.DateTimeField(db_default=Now())
     resumed_at = models.DateTimeField(null=True, help_text="When it was last opened again.")
     round = models.PositiveIntegerField(default=0, help_text="How often dealt pools have grown.")
@@ -79,6 +80,7 @@ class Labeler(models.Model):
 
     # Of someone who came by the public link.
     consented_at = models.DateTimeField(null=True)
+    browser_digest = models.CharField(max_length=64, blank=True)
     participant = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     study = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     session = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
@@ -123,6 +125,7 @@ class Event(models.Model):
         STAGE = "stage", _("Stage changed")
         ADDED_SYSTEMS = "added_systems", _("Systems added")
         ADDED_POSTS = "added_posts", _("Posts added")
+        OUTSIDE_SAMPLE = "outside_sample", _("Responses left out, as their posts were not sampled")
         FILLED_GAPS = "filled_gaps", _("Posts given responses that they lacked")
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="events")

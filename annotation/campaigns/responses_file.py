@@ -37,6 +37,16 @@ def read_responses(file: UserFile, posts: Sequence[Post] | None) -> tuple[list[P
     return list(posts), [each._replace(post=numbers[each.post]) for each in distinct]
 
 
+def only_posts(
+    posts: Sequence[Post], listed: Sequence[Listed], kept: Sequence[int]
+) -> tuple[list[Post], list[Listed]]:
+    numbers = {old: new for new, old in enumerate(kept)}
+    return (
+        [posts[old] for old in kept],
+        [each._replace(post=numbers[each.post]) for each in listed if each.post in numbers],
+    )
+
+
 def read_rows(
     file: UserFile, required: Sequence[str] = (), optional: Sequence[str] = ()
 ) -> list[Row]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
+from django.middleware.csrf import get_token
 from django.utils.translation import gettext as _
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.exceptions import AuthenticationFailed
@@ -26,6 +27,12 @@ def admit(request: HttpRequest, labeler: Labeler) -> None:
     request.session.cycle_key()
     held = request.session.get(_SESSION_KEY, {})
     request.session[_SESSION_KEY] = held | {str(labeler.campaign_id): labeler.token_digest}
+
+
+def browser_digest(request: HttpRequest) -> str:
+    """Of the CSRF secret, which a browser has before it joins and keeps after its session ends."""
+    get_token(request)
+    return digest_of(request.META["CSRF_COOKIE"])
 
 
 def admitted_labelers(request: HttpRequest) -> list[Labeler]:

@@ -23,8 +23,9 @@ class NoTask:
 def next_task(labeler: Labeler, *, after: UUID | None = None) -> Task | NoTask:
     """The labeler's oldest open task, else a new one. With `after`, the one to follow that task."""
     if labeler.campaign.stage != Stage.OPEN:
-        return NoTask("done" if labeler.campaign.stage == Stage.CLOSED else "paused")
-    # A try fails only because someone else got the seat, or seats were opened, so this ends.
+        through = _has_their_share(labeler) and not labeler.tasks.filter(finished_at=None)
+        return NoTask("done" if through or labeler.campaign.stage == Stage.CLOSED else "paused")
+    # A try gives nothing only after someone else took the seat or a top-up was settled: this ends.
     while (outcome := _try_next_task(labeler, after)) is None:
         pass
     return outcome
@@ -53,11 +54,10 @@ def _try_next_task(labeler: Labeler, after: UUID | None) -> Task | NoTask | None
     last = labeler.assignments.aggregate(last=Max("post", default=0))["last"]
     if not last and (rounds := composing.practice_rounds(campaign)[labeler.tasks.count() :]):
         return composing.store(Task(labeler=labeler), rounds[0])
-    if labeler.from_crowd:
-        if labeler.assignments.count() >= campaign.crowd.tasks_each:
-            return NoTask("done")
-    elif campaign.round and (top_up := topups.next_top_up(labeler)):
-        return top_up
+    if _has_their_share(labeler):
+        return NoTask("done")
+    if campaign.round and not labeler.from_crowd and (behind := topups.first_due(labeler)):
+        return topups.bring_up_to_date(behind)
 
     found = _post_for(labeler, after=last)
     if not isinstance(found, int):
@@ -65,6 +65,10 @@ def _try_next_task(labeler: Labeler, after: UUID | None) -> Task | NoTask | None
     post = seats.lock_post(found)
     seat = seats.take_free_or_lapsed_seat(post, campaign)
     return None if seat is None else _assign(labeler, post, seat)
+
+
+def _has_their_share(labeler: Labeler) -> bool:
+    return labeler.from_crowd and labeler.assignments.count() >= labeler.campaign.crowd.tasks_each
 
 
 def _resume(task: Task, campaign: Campaign) -> Task:

@@ -28,6 +28,7 @@ def count_labels(campaign: Campaign) -> int:
 @transaction.atomic
 def delete_campaign(campaign: Campaign, *, typed_name: str) -> None:
     # Locked first, so that no label can arrive between the count and the deletion.
+    lock(campaign)
     list(campaign.labelers.select_for_update().values("pk"))
     tasks = Task.objects.filter(labeler__campaign=campaign)
     list(campaign.posts.select_for_update().order_by("pk").values("pk"))

@@ -1,7 +1,7 @@
 """Who holds a post's seats. Every change to them is made under a lock on the post's row."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from itertools import count
 
@@ -75,17 +75,25 @@ def reseat(post_ids: Collection[int], campaign: Campaign) -> None:
 
         by_seat, by_free_seats = defaultdict(list), defaultdict(list)
         for post_id, candidates in by_post.items():
-            holders, seats = 0, campaign.overlap
-            for each in sorted(candidates, key=_claim):
-                if holders < seats:
-                    by_seat[holders].append(each.pk)
-                    holders, seats = holders + 1, seats + each.handed_over
-            by_free_seats[seats - holders].append(post_id)
+            seated, free_seats = holders(candidates, campaign)
+            for seat, each in enumerate(seated):
+                by_seat[seat].append(each.pk)
+            by_free_seats[free_seats].append(post_id)
         assignments.update(seat=None)
         for seat, ids in by_seat.items():
             Assignment.objects.filter(pk__in=ids).update(seat=seat)
         for free_seats, ids in by_free_seats.items():
             Post.objects.filter(pk__in=ids).update(free_seats=free_seats)
+
+
+def holders(candidates: Iterable[Assignment], campaign: Campaign) -> tuple[list[Assignment], int]:
+    """Which of one post's assignments get its seats, and how many seats are left."""
+    seated, free_seats = [], campaign.overlap
+    for each in sorted(candidates, key=_claim):
+        if free_seats:
+            seated.append(each)
+            free_seats -= not each.handed_over
+    return seated, free_seats
 
 
 def _claim(assignment: Assignment) -> tuple[int, float]:

@@ -22,16 +22,18 @@ def due(campaign: Campaign) -> QuerySet[Assignment]:
     return Assignment.objects.filter(COUNTED, behind, labeler__campaign=campaign)
 
 
-def next_top_up(labeler: Labeler) -> Task | None:
+def first_due(labeler: Labeler) -> Assignment | None:
     started = Task.objects.filter(assignment=OuterRef("pk"), finished_at=None)
-    waiting = due(labeler.campaign).filter(~Exists(started), labeler=labeler).order_by("post")
-    while assignment := waiting.first():
-        # Locked, so that no correction to the earlier answers comes in between.
-        assignment.post = seats.lock_post(assignment.post_id)
-        earlier = _earlier_groups(assignment)
-        if new := _still_to_rate(assignment, earlier):
-            return _top_up(assignment, new, earlier)
-    return None
+    return due(labeler.campaign).filter(~Exists(started), labeler=labeler).order_by("post").first()
+
+
+def bring_up_to_date(assignment: Assignment) -> Task | None:
+    """Its top-up, if it turns out to need one."""
+    # Locked, so that no correction to the earlier answers comes in between.
+    assignment.post = seats.lock_post(assignment.post_id)
+    earlier = _earlier_groups(assignment, before=assignment.post.round)
+    new = _still_to_rate(assignment, earlier)
+    return _top_up(assignment, new, earlier) if new else None
 
 
 def hand_over(campaign: Campaign) -> bool:
@@ -41,8 +43,8 @@ def hand_over(campaign: Campaign) -> bool:
     some = list(left[:_HANDED_OVER_AT_ONCE])
     handed = []
     for assignment in some:
-        seats.lock_post(assignment.post_id)
-        if _still_to_rate(assignment, _earlier_groups(assignment)):
+        assignment.post = seats.lock_post(assignment.post_id)
+        if _still_to_rate(assignment, _earlier_groups(assignment, before=assignment.post.round)):
             handed.append(assignment)
     Assignment.objects.filter(pk__in=[each.pk for each in handed]).update(handed_over=True)
     seats.reseat({each.post_id for each in handed}, campaign)
@@ -52,7 +54,7 @@ def hand_over(campaign: Campaign) -> bool:
 def link_groups(task: Task) -> None:
     """Number a finished top-up's groups as the assignment's earlier tasks do."""
     assert task.assignment
-    earlier = _earlier_groups(task.assignment, without=task)
+    earlier = _earlier_groups(task.assignment, before=task.round)
     linked = {number: earlier[texts[0]] for number, texts in enumerate(task.groups, 1)}
     grouped = list(task.items.exclude(meaning=None))
     for item in grouped:
@@ -68,9 +70,9 @@ def link_groups(task: Task) -> None:
     Item.objects.bulk_update(grouped, ["linked_meaning"])
 
 
-def _earlier_groups(assignment: Assignment, without: Task | None = None) -> dict[str, int | None]:
-    """Each text that is labelled, and its group if it has one."""
-    items = Item.objects.filter(LABELS, task__assignment=assignment).exclude(task=without)
+def _earlier_groups(assignment: Assignment, *, before: int) -> dict[str, int | None]:
+    """Each text that was labelled before that round, and its group if it has one."""
+    items = Item.objects.filter(LABELS, task__assignment=assignment, task__round__lt=before)
     return dict(items.order_by("task__created_at", "position").values_list("text", GROUP))
 
 

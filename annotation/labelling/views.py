@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.accounts.access import signed_in_user
 from annotation.campaigns.access import access_campaign
-from annotation.campaigns.crowd import enlist
+from annotation.campaigns.crowd import enlist, enlisted
 from annotation.campaigns.labelers import labeler_for_member
 from annotation.campaigns.models import Crowd, Role, Stage
 from annotation.forms import errors_shown_on
@@ -43,11 +43,15 @@ def join_from_crowd(request: HttpRequest, key: str) -> HttpResponse:
     held = access.labeler_in(access.admitted_labelers(request), campaign.slug)
     if held and held.from_crowd and form.given["participant"] in {"", held.participant}:
         return redirect("label", campaign.slug)
+    browser = access.browser_digest(request)
+    if earlier := enlisted(crowd, form.given["participant"], browser):
+        access.admit(request, earlier)
+        return redirect("label", campaign.slug)
     if not (crowd.admitting and campaign.stage == Stage.OPEN and has_room(campaign)):
         return render(request, "labelling/no_room.html")
     if form.is_valid():
         with errors_shown_on(form):
-            access.admit(request, enlist(crowd, **form.cleaned_data))
+            access.admit(request, enlist(crowd, browser_digest=browser, **form.cleaned_data))
             return redirect("label", campaign.slug)
     context = {"briefing": blind.briefing(campaign), "crowd": crowd, "form": form}
     return render(request, "labelling/join.html", context)

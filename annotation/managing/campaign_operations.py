@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
 from annotation.campaigns import lifecycle, settings
-from annotation.campaigns.additions import add_to_campaign
+from annotation.campaigns.additions import add_to_campaign, remove_system
 from annotation.campaigns.known_answers import set_known_answers
 from annotation.campaigns.limits import MAX_HIDDEN_A_TASK, MAX_RANK
 from annotation.campaigns.models import KnownAnswer, Stage, System
@@ -86,15 +86,28 @@ class Settings(_Editing, Rules):
         settings.change_settings(self.campaign, **with_scale(chosen))
 
 
-class SystemSettings(_Editing):
-    heading = _("Change a system")
-
-    depth = Depth()
-    in_recall_pool = forms.BooleanField(label=_("In the recall pool"), required=False)
+class _OnSystem(Operation):
+    back = "set-up"
 
     @property
     def subject(self) -> System:
         return get_object_or_404(self.campaign.systems, pk=self.target["system_id"])
+
+
+class RemoveSystem(_OnSystem):
+    heading = button = _("Remove")
+    intro = _("A system can be removed until labelers are given its responses.")
+    dangerous = True
+
+    def perform(self, **chosen: Any) -> None:
+        remove_system(self.subject)
+
+
+class SystemSettings(_Editing, _OnSystem):
+    heading = _("Change a system")
+
+    depth = Depth()
+    in_recall_pool = forms.BooleanField(label=_("In the recall pool"), required=False)
 
     def current(self) -> dict[str, Any]:
         system = self.subject

@@ -114,7 +114,7 @@ class Enrol(_OnPeople):
     role = forms.ChoiceField(label=_("Role"), choices=Role.choices)
 
     def perform(self, **chosen: Any) -> None:
-        self.link = members.add_member(self.campaign, **chosen)
+        self.link = members.add_member(self.campaign, by=self.user, **chosen)
 
 
 class Dismiss(_OnPeople):

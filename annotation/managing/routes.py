@@ -8,6 +8,7 @@ OPERATIONS: dict[str, tuple[str, type[Operation]]] = {
     "move-campaign": ("stage", campaign.Move),
     "settings": ("settings", campaign.Settings),
     "system": ("systems/<int:system_id>", campaign.SystemSettings),
+    "remove-system": ("systems/<int:system_id>/remove", campaign.RemoveSystem),
     "add": ("additions", campaign.Add),
     "practice": ("practice", campaign.Practice),
     "checks": ("checks", campaign.Checks),

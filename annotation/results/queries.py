@@ -3,9 +3,8 @@
 from collections import defaultdict
 from itertools import groupby
 
-from django.db.models import Q
-
 from annotation.campaigns.models import Campaign, Response
+from annotation.labelling import seats
 from annotation.labelling.models import COUNTED, GROUP, LABELS, Assignment, Item
 from annotation.results.study import Label, Study
 from models_core.posts import pooled_text
@@ -35,21 +34,26 @@ def campaign_study(campaign: Campaign, *, with_excluded: bool = False) -> Study:
         labels += [
             Label(*posts[post], systems[system], rank, text, labelers[labeler], *sheet[key])
             for rank, text, key in texts
-            for labeler, sheet in sorted(whole[: campaign.overlap], key=lambda each: each[0])
+            for labeler, sheet in whole
         ]
     pool = campaign.systems.filter(in_recall_pool=True).values_list("name", flat=True)
     return Study(labels, campaign.scale, campaign.grouping, recall_pool=tuple(pool))
 
 
 def _sheets(campaign: Campaign, *, with_excluded: bool) -> dict[int, dict[int, Sheet]]:
-    """By post and labeler, in the order in which they were finished."""
-    eligible = COUNTED | Q(labeler__excluded=True) if with_excluded else COUNTED
-    assignments = Assignment.objects.filter(eligible, labeler__campaign=campaign)
-    items = Item.objects.filter(LABELS, task__assignment__in=assignments)
+    """By post and labeler."""
+    finished = Assignment.objects.filter(labeler__campaign=campaign, leased_until=None)
+    items = Item.objects.filter(
+        LABELS, task__assignment__in=finished if with_excluded else finished.filter(COUNTED)
+    )
     sheets: dict[int, dict[int, Sheet]] = defaultdict(lambda: defaultdict(dict))
-    for post, labeler, text, level, group in items.order_by(
-        "task__assignment__finished_at"
-    ).values_list("task__assignment__post", "task__labeler", "text", "level", GROUP):
+    for post, labeler, text, level, group in items.order_by("task__labeler_id").values_list(
+        "task__assignment__post", "task__labeler", "text", "level", GROUP
+    ):
         assert level is not None  # A task cannot be finished without.
         sheets[post][labeler][text] = level, "" if group is None else str(group)
+    if with_excluded:
+        for post, candidates in groupby(finished.order_by("post"), key=lambda each: each.post_id):
+            seated = {each.labeler_id for each in seats.holders(candidates, campaign)[0]}
+            sheets[post] = {key: sheet for key, sheet in sheets[post].items() if key in seated}
     return sheets

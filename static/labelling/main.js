@@ -14,6 +14,9 @@ const briefing = embedded("briefing");
 const app = document.getElementById("app");
 const levelName = (label) => briefing.levels.find((level) => level.label === label).name;
 
+// `next` gives no finished task, so one that is being corrected is remembered here.
+const correctionKey = `rejoinder:correcting:${briefing.slug}:${briefing.labeler}`;
+
 let work = null;
 let askAgain;
 /** The last task's finishing, which goes on behind the next. */
@@ -22,18 +25,20 @@ let finishing = Promise.resolve();
 const listener = {
   saving(state) {
     status.showSaving(state === "saved" && source.unsent ? "sending" : state, source.unsent);
-    status.showRefusal("");
     if (work) view.showAnswers(work, levelName);
   },
   conflicted() {
     status.showSaving(null);
     if (work) status.showConflicts(work, levelName);
   },
-  refused(message) {
+  refused(message, { closed } = {}) {
+    localStorage.removeItem(correctionKey);
     work = null; // Take no more answers that cannot be saved.
     view.showStep(null);
     status.showSaving(null);
     status.showRefusal(message);
+    // Once it is closed, the last page may have a completion code.
+    if (closed) source.next().then((step) => step && !step.task && open(step));
   },
 };
 
@@ -49,6 +54,7 @@ async function open(asked) {
   showProgress();
   if (step.task) return begin(step.task);
   work = null;
+  view.showKind("plain");
   view.showStep(step.reason);
   status.showWait(step);
   if (["held", "paused"].includes(step.reason)) {
@@ -57,6 +63,7 @@ async function open(asked) {
 }
 
 function begin(task) {
+  if (task.done) localStorage.setItem(correctionKey, task.id);
   show(new Work(task, briefing, source.outboxFor(task), fetchAhead));
   work.outbox.flush();
 }
@@ -86,7 +93,9 @@ function finish() {
   if (!finished.upcoming) {
     return whileInert(async () => {
       await finishing;
-      if (work === finished && (await finished.outbox.finish())) await open(source.next());
+      if (work !== finished || !(await finished.outbox.finish())) return;
+      localStorage.removeItem(correctionKey);
+      await open(source.next());
     });
   }
   begin(finished.upcoming);
@@ -154,4 +163,5 @@ addEventListener("beforeunload", (event) => {
 });
 
 listenForKeys();
-open(source.next());
+const correcting = localStorage.getItem(correctionKey);
+open(correcting ? source.task(correcting) : source.next());

@@ -89,7 +89,7 @@ export class Outbox {
       this.listener.saving("offline"),
     );
     if (status !== 200 && status !== 409) {
-      this.listener.refused(body.detail ?? JSON.stringify(body));
+      this.listener.refused(body.detail ?? JSON.stringify(body), { closed: status === 403 });
       return {};
     }
     if (flag === this.#unsentFlag) localStorage.removeItem(this.flagKey);

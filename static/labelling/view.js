@@ -19,11 +19,14 @@ export function showStep(name) {
 export function showPost({ turns, practice, done }) {
   byId("turns").replaceChildren(...turns.map((turn) => element("p", { dir: "auto" }, turn)));
   byId("turns").scrollTop = byId("turns").scrollHeight;
-  const kind = practice ? "practice" : done ? "correction" : "plain";
+  showKind(practice ? "practice" : done ? "correction" : "plain");
+  scrollTo(0, 0);
+}
+
+export function showKind(kind) {
   for (const part of document.querySelectorAll("[data-kinds]")) {
     part.hidden = !part.dataset.kinds.split(" ").includes(kind);
   }
-  scrollTo(0, 0);
 }
 
 export function showWork(work, levelName) {

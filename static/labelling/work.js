@@ -6,6 +6,7 @@ import { Sheet } from "./sheet.js";
 export class Work {
   /** The task to follow, once it has been fetched. */
   upcoming = null;
+  hasAsked = false;
   /** In practice, the item just rated, until the labeler has read what was right. */
   justRated = null;
   /** While groups are being chosen to merge or split: `{name, first}`. */

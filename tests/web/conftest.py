@@ -1,6 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils import translation
 
 from annotation.accounts.actions import create_user
 from annotation.accounts.tokens import new_api_token
@@ -19,6 +20,13 @@ from worker.training import train_model
 @pytest.fixture(autouse=True)
 def _database_and_files(db, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
+
+
+@pytest.fixture(autouse=True)
+def _english_afterwards():
+    """A request leaves its language on in the thread, where later commands would speak it."""
+    yield
+    translation.deactivate()
 
 
 class Script:

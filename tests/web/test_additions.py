@@ -5,6 +5,7 @@ import random
 import pytest
 
 from annotation.labelling import composing
+from annotation.results.queries import campaign_study
 from tests.support.files import MARK, response_rows
 
 HEADER = ("post", "system", "response")
@@ -27,7 +28,7 @@ def finished(campaign_of, scripts_of):
     return scripts
 
 
-def test_only_new_texts_are_rated_among_decoys_and_figures_come_post_by_post(finished, api):
+def test_only_new_texts_are_rated_among_decoys_and_figures_come_post_by_post(finished, api, owner):
     script, before = finished[0], api("/study/results")["systems"]
     assert api("/study/additions", responses=NEWCOMER)["progress"]["top_ups_due"] == 3
     assert finished[1].next()["reason"] == "done"
@@ -39,7 +40,10 @@ def test_only_new_texts_are_rated_among_decoys_and_figures_come_post_by_post(fin
     assert texts(task) - {"我不知道", "甲0", "乙0", "丙0"} == {"丁0"}
     assert not texts(task) & {text for group in task.get("groups", []) for text in group["texts"]}
     script.answer(task, {}, otherwise=("Good", 99))
-    assert api("/study/results")["systems"]["new"]["posts"] == 1
+    midway = api("/study/results")
+    assert midway["systems"]["new"]["posts"] == 1
+    assert midway["common_posts"]["posts"] == 1
+    assert "recall is too high" in owner.get("/campaigns/study/results/?posts=own").text
     assert len(script.finish_all()) == 2
 
     after = api("/study/results")["systems"]
@@ -69,13 +73,16 @@ def test_a_top_up_gives_the_figures_of_one_sitting_whichever_texts_are_decoys(
         for letter in sorted({text[0] for text in texts(task)}):
             numbers.setdefault(letter, len(numbers) + 1)
         script.answer(task, {t: ("Good", numbers[t[0]]) for t in texts(task) if t[0] != "x"})
+        return task
 
     label(scripts_of(campaign_of("once", rows=[HEADER, *sum(rows.values(), [])]))[0])  # noqa: RUF017
     script = scripts_of(campaign_of(rows=[HEADER, *rows["A"], *rows["B"]]))[0]
     label(script)
+    top_ups = []
     for name in "CD":
         api("/study/additions", responses=[HEADER, *rows[name]])
-        label(script)
+        top_ups.append(label(script))
+    assert script.patch(top_ups[0], done=True).status_code == 200  # A late retry.
     assert api("/study/results") == api("/once/results")
 
 
@@ -105,14 +112,16 @@ def test_a_task_that_was_open_is_followed_by_its_top_up(campaign_of, scripts_of,
 
 
 def test_someone_else_stands_in_for_a_labeler_who_has_left(finished, api):
-    before = api("/study/results")["systems"]
+    before = campaign_study(finished[0].labeler.campaign).labels
     api("/study/additions", responses=NEWCOMER)
     api("/study/labelers/L1/revoke", {})
     assert [len(task["responses"]) for task in finished[1].finish_all()] == [5, 5, 5]
     assert finished[2].next()["reason"] == "done"
     after = api("/study/results")["systems"]
     assert after["new"]["posts"] == api("/study")["progress"]["complete_posts"] == 3
-    assert after[f"{MARK}-a"]["acceptable_at"] == before[f"{MARK}-a"]["acceptable_at"]
+    assert all(figures["diversity"]["f1"] for figures in after.values())
+    labels = campaign_study(finished[0].labeler.campaign).labels
+    assert [each for each in labels if each.labeler == "L1"] == before
 
 
 def test_a_longer_file_adds_its_new_posts(finished, api):
@@ -165,3 +174,22 @@ def test_an_admin_who_is_due_a_top_up_cannot_download_who_wrote_what(
     assert owner.get("/campaigns/study/labels.csv").status_code == 200
     api("/study/additions", responses=NEWCOMER)
     assert "You also label" in api("/study/labels.csv", status=403)["detail"]
+
+
+def test_a_newcomer_stays_out_of_a_chosen_recall_pool_and_keeps_to_the_sample(campaign_of, api):
+    campaign_of(sample=2, recall_pool=[f"{MARK}-a"])
+    *_, new = api("/study/additions", responses=NEWCOMER)["systems"]
+    assert (new["posts"], new["in_recall_pool"]) == (2, False)
+    assert api("/study/quality")["events"][-1]["subject"] == "2"
+
+
+def test_an_unwanted_fill_can_be_removed_but_a_dealt_system_cannot(finished, api, model_of):
+    model_of("seq2seq")
+    api("/study/additions", {"trained": ["seq2seq:seq2seq"]})
+    first, _, unwanted, _ = (
+        each["id"] for each in api("/study/additions", responses=NEWCOMER)["systems"]
+    )
+    assert finished[0].next()["reason"] == "done"
+    assert api(f"/study/systems/{unwanted}/remove", {})["fills"] == []
+    assert len(finished[0].finish_all()) == 3
+    assert "froze" in api(f"/study/systems/{first}/remove", {}, status=400)["detail"]

@@ -38,6 +38,7 @@ def test_someone_consents_does_their_share_and_only_then_sees_the_code(link_to, 
     assert "C0DE42" not in str(sent)
     assert MARK not in str(sent)
     worker.finish(last)
+    api("/study/stage", {"stage": "paused"})
     assert worker.next() == {"task": None, "reason": "done", "completion_code": "C0DE42"}
     [stored] = api("/study")["labelers"]
     assert (stored["participant"], stored["study"], stored["session"]) == ("p1", "st", "se")
@@ -51,7 +52,10 @@ def test_knowing_a_participants_id_does_not_open_their_work(link_to):
     stranger = Client()
     assert "already started with this id" in stranger.post(f"{link}?PROLIFIC_PID=p1").text
     assert stranger.post("/api/v1/campaigns/study/next").status_code == 401
-    assert own_browser.get(f"{link}?PROLIFIC_PID=p1").url == "/label/study/"
+    # As after a double click, whose first reply the browser drops.
+    del own_browser.cookies["rejoinder_session"]
+    assert own_browser.post(f"{link}?PROLIFIC_PID=p1").url == "/label/study/"
+    assert own_browser.post("/api/v1/campaigns/study/next").json()["task"] == worker.take()
     assert Labeler.objects.count() == 1
 
 
@@ -91,4 +95,4 @@ def test_a_system_added_later_goes_to_new_people(link_to, api):
     api("/study/additions", responses=[("post", "system", "response"), ("第0个帖子", "new", "丁")])
     assert first.next()["reason"] == "done"
     assert len(arrive(link, "second")[0].finish()["responses"]) == 5
-    assert api("/study/results")["labels"] == 6
+    assert api("/study/results")["labels"] == 5 + 6

@@ -194,7 +194,12 @@ def test_whatever_happens_every_list_ends_with_exactly_the_overlap(
 
     campaign.refresh_from_db()
     labels = campaign_study(campaign).labels
-    assert len(labels) == 2 * sum(system.responses.count() for system in campaign.systems.all())
+    # Beside those, the work that was handed over still counts for the systems that it covers.
+    handed = set(
+        Assignment.objects.filter(handed_over=True).values_list("post__key", "labeler__name")
+    )
+    whole = [each for each in labels if (each.post_id, each.labeler) not in handed]
+    assert len(whole) == 2 * sum(system.responses.count() for system in campaign.systems.all())
     assert not {each.labeler for each in labels} & {
         each.name for each in campaign.labelers.filter(excluded=True)
     }

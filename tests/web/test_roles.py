@@ -208,6 +208,8 @@ def test_a_member_who_is_removed_loses_access_but_their_labels_stay(
     assert (
         "no other member" in member.post("/campaigns/study/members/remove/", {"name": "lead"}).text
     )
+    demotion = {"name": "lead", "role": "researcher"}
+    assert "Only another admin" in member.post("/campaigns/study/members/", demotion).text
     assert api("/study/members/remove", {"name": "lead"})["members"] == []
     assert member.get("/campaigns/study/").status_code == 404
     assert api("/study/results")["labelers"] == 1
