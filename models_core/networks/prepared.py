@@ -4,8 +4,6 @@ These are the operators that torch.compile emits. They have no public name, so t
 the plain layer.
 """
 
-import math
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -27,9 +25,7 @@ def prepare(network: nn.Module, *, int8: bool = False) -> None:
 
 
 class PackedLinear(nn.Linear):
-    """The same products. oneDNN beats MKL for a few rows, and on AMD's CPUs with AVX-512."""
-
-    most_rows = math.inf if torch.backends.cpu.get_cpu_capability() == "AVX512" else 96
+    """The same products, faster than MKL's for a few rows and on AMD's CPUs."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__(layer.in_features, layer.out_features, device="meta")
@@ -38,7 +34,7 @@ class PackedLinear(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         rows = input.flatten(0, -2)
-        if torch.is_grad_enabled() or len(rows) > self.most_rows:
+        if torch.is_grad_enabled():
             return super().forward(input)
         # oneDNN compiles and keeps a kernel for each number of rows, so there are few such numbers.
         unit = max(8, 2 ** len(rows).bit_length() // 32)
@@ -58,8 +54,6 @@ class PackedLinear(nn.Linear):
 
 class Int8Linear(PackedLinear):
     """Each row has a scale of its own, so a post's responses do not depend on its batch."""
-
-    most_rows = math.inf
 
     def _pack(self, weight: Tensor) -> Tensor:
         scales = _scales(weight, 127)
