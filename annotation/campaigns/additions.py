@@ -36,20 +36,11 @@ def add_to_campaign(
         stored = stored_posts(campaign)
         known = list(stored.values())
         new = _unknown(posts, offered, known) if posts else []
-        rows, systems = len(listed), set(campaign.systems.values_list("name", flat=True))
+        systems, outside = set(campaign.systems.values_list("name", flat=True)), 0
         if responses:
-            if campaign.drew_posts:
-                texts = {post.text for post in known + new}
-                inside = [number for number, post in enumerate(answered) if post.text in texts]
-                answered, listed = only_posts(answered, listed, inside)
-            # Only a system that is here can bring posts. A newcomer's is likelier a typo.
-            brought = sorted({each.post for each in listed if each.system in systems})
-            new += _unknown(responses, [answered[number] for number in brought], known + new)
-            source = _("the campaign or the posts file")
-            numbers = match_posts(responses, answered, known + new, source) if answered else []
-            listed = [each._replace(post=numbers[each.post]) for each in listed]
-        outside = rows - len(listed)
-        listed = _without_stored(campaign, responses, listed, list(stored)) if responses else []
+            brought, placed = _place(campaign, responses, answered, listed, known + new)
+            new, outside = new + brought, len(listed) - len(placed)
+            listed = _without_stored(campaign, responses, placed, list(stored))
         _check(campaign, listed, trained, unanswered=range(len(known), len(known) + len(new)))
         gaps = _store(campaign, list(stored), new, listed, trained, depth=depth, beam=beam)
 
@@ -108,6 +99,24 @@ def _store(
     if lifecycle.is_filled(campaign):
         lifecycle.release_additions(campaign)
     return len(gaps)
+
+
+def _place(
+    campaign: Campaign, file: UserFile, posts: list[Post], listed: list[Listed], known: list[Post]
+) -> tuple[list[Post], list[Listed]]:
+    """The posts that a responses file brings, and its rows numbered by `known` and then those."""
+    if campaign.drew_posts:
+        texts = {post.text for post in known}
+        inside = [number for number, post in enumerate(posts) if post.text in texts]
+        posts, listed = only_posts(posts, listed, inside)
+    if not posts:
+        return [], []
+    # Only a system that is here can bring posts. A newcomer's is likelier a typo.
+    systems = set(campaign.systems.values_list("name", flat=True))
+    answered = sorted({each.post for each in listed if each.system in systems})
+    brought = _unknown(file, [posts[number] for number in answered], known)
+    numbers = match_posts(file, posts, known + brought, _("the campaign or the posts file"))
+    return brought, [each._replace(post=numbers[each.post]) for each in listed]
 
 
 def _unknown(file: UserFile, posts: Iterable[Post], known: Sequence[Post]) -> list[Post]:
