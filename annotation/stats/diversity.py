@@ -41,7 +41,10 @@ def diversity_by_system(labels: Labels, pool: Sequence[int]) -> dict[int, Divers
     )  # N
     pool_sizes = np.bincount(labels.post[responses[pooled[responses]]], minlength=posts)
     covers_pool = np.bincount(sheet[pooled], minlength=sheets) == pool_sizes[sheet_post]
-    # Where a labeler has not grouped every pooled system's responses, N would be too small.
+    _, lists = combinations(labels.post, labels.system)
+    pooled_lists = np.bincount(labels.post[lists[pooled[lists]]], minlength=posts)
+    covers_pool &= pooled_lists[sheet_post] == len(pool)
+    # Where a pooled system is missing or not wholly grouped, N would be too small.
     recall_base = np.where(covers_pool, pool_meanings, 0.0)[:, None]
 
     figures = {}

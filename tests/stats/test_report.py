@@ -54,7 +54,7 @@ def diversity(labels, system, k):
             if own := [each for each in sheet if each.system == system and each.rank <= k]:
                 n, pool = (len({each.meaning for each in part} - {""}) for part in (own, sheet))
                 of_post[0].append(n / len(own))
-                if pool and {each.system for each in sheet} == {each.system for each in post}:
+                if pool and {each.system for each in sheet} == {each.system for each in labels}:
                     of_post[1].append(n / pool)
         for means, values in zip((precisions, recalls), of_post, strict=True):
             means += [mean(values)] if values else []

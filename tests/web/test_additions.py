@@ -28,7 +28,7 @@ def finished(campaign_of, scripts_of):
     return scripts
 
 
-def test_only_new_texts_are_rated_among_decoys_and_figures_come_post_by_post(finished, api, owner):
+def test_only_new_texts_are_rated_among_decoys_and_figures_come_post_by_post(finished, api):
     script, before = finished[0], api("/study/results")["systems"]
     assert api("/study/additions", responses=NEWCOMER)["progress"]["top_ups_due"] == 3
     assert finished[1].next()["reason"] == "done"
@@ -43,7 +43,8 @@ def test_only_new_texts_are_rated_among_decoys_and_figures_come_post_by_post(fin
     midway = api("/study/results")
     assert midway["systems"]["new"]["posts"] == 1
     assert midway["common_posts"]["posts"] == 1
-    assert "recall is too high" in owner.get("/campaigns/study/results/?posts=own").text
+    for name, figures in midway["common_posts"]["systems"].items():
+        assert midway["systems"][name]["diversity"]["recall"] == figures["diversity"]["recall"]
     assert len(script.finish_all()) == 2
 
     after = api("/study/results")["systems"]
