@@ -9,7 +9,7 @@ from annotation.campaigns.models import Campaign, Event, Post, Response, Stage
 from annotation.jobs.status import all_done
 from models_core.errors import UserError
 
-_ANSWERED = Exists(Response.objects.judged().filter(post=OuterRef("pk")))
+ANSWERED = Exists(Response.objects.judged().filter(post=OuterRef("pk")))
 _NEXT_STAGES = {
     Stage.DRAFT: [Stage.OPEN],
     Stage.OPEN: [Stage.PAUSED, Stage.CLOSED],
@@ -46,8 +46,8 @@ def move_to(campaign: Campaign, stage: str, *, who: str = "") -> None:
         raise UserError(_("That is not possible at this stage of the campaign."))
     if campaign.stage == Stage.DRAFT:
         # Retrieval can find nothing for a post, which leaves nothing to label.
-        campaign.posts.filter(_ANSWERED).update(free_seats=campaign.overlap)
-        campaign.posts.exclude(_ANSWERED).update(free_seats=0)
+        campaign.posts.filter(ANSWERED).update(free_seats=campaign.overlap)
+        campaign.posts.exclude(ANSWERED).update(free_seats=0)
     elif stage == Stage.OPEN:
         campaign.resumed_at = timezone.now()
     campaign.stage = stage
@@ -70,7 +70,7 @@ def release_additions(campaign: Campaign) -> None:
     new = pending.filter(~Exists(dealt), rank__lte=F("system__depth"))
     note_grown_pools(campaign, campaign.posts.filter(pk__in=new.values("post")))
     campaign.systems.update(pending=False)
-    unseated = campaign.posts.filter(_ANSWERED, free_seats=0, assignments=None)
+    unseated = campaign.posts.filter(ANSWERED, free_seats=0, assignments=None)
     unseated.update(free_seats=campaign.overlap)
 
 

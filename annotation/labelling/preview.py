@@ -1,6 +1,7 @@
 """Tasks as a labeler would get them, for an admin to try. Nothing is stored."""
 
-from annotation.campaigns.models import Campaign, Response
+from annotation.campaigns.lifecycle import ANSWERED
+from annotation.campaigns.models import Campaign
 from annotation.labelling import blind, composing
 from annotation.labelling.models import Task
 
@@ -8,8 +9,7 @@ _POSTS = 3
 
 
 def preview_tasks(campaign: Campaign) -> list[blind.Json]:
-    answered = Response.objects.judged().filter(system__campaign=campaign).values("post")
-    posts = campaign.posts.filter(pk__in=answered).order_by("pk")[:_POSTS]
+    posts = campaign.posts.filter(ANSWERED).order_by("pk")[:_POSTS]
     rounds = [(items, None) for items in composing.practice_rounds(campaign)]
     tasks = [(composing.first_items(post, campaign), post.turns) for post in posts]
     return [blind.task(Task(), items, campaign, turns) for items, turns in [*rounds, *tasks]]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
-from annotation.campaigns.models import Campaign, Labeler, Response, Stage
+from annotation.campaigns.lifecycle import ANSWERED
+from annotation.campaigns.models import Campaign, Labeler, Stage
 from annotation.labelling import topups
 from annotation.labelling.models import COUNTED, Assignment, Task
 
@@ -35,8 +36,7 @@ class OwnProgress:
 
 
 def campaign_progress(campaign: Campaign) -> Progress:
-    answered = Exists(Response.objects.judged().filter(post=OuterRef("pk")))
-    posts = campaign.posts.filter(answered).count()
+    posts = campaign.posts.filter(ANSWERED).count()
     whole = Assignment.objects.filter(
         COUNTED, labeler__campaign=campaign, round__gte=F("post__round"), handed_over=False
     )
