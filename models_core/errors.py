@@ -1,8 +1,11 @@
 """Errors that are meant for users, in their language where a web page shows them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 _translate: Callable[[str], str] = str
+_english = ContextVar("english", default=False)
 
 
 class UserError(Exception):
@@ -16,4 +19,18 @@ def translate_with(translate: Callable[[str], str]) -> None:
 
 
 def gettext(message: str) -> str:
-    return _translate(message)
+    return message if _english.get() else _translate(message)
+
+
+@contextmanager
+def in_english() -> Iterator[None]:
+    before = _english.set(True)
+    try:
+        yield
+    finally:
+        _english.reset(before)
+
+
+def gettext_noop(message: str) -> str:
+    """Marks a text that is kept in English, and translated where it is shown."""
+    return message

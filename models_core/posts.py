@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from models_core.errors import gettext as _
@@ -34,6 +35,11 @@ class Post:
     @property
     def text(self) -> str:
         return "\n".join(self.turns)
+
+    def add_references(self, texts: Iterable[str]) -> None:
+        for text in map(str.strip, texts):
+            if text and text not in self.references:
+                self.references.append(text)
 
 
 class PostIndex:
@@ -78,7 +84,5 @@ def read_posts(file: UserFile) -> list[Post]:
         columns = [column for column in row.cells if column in _REFERENCE_COLUMNS]
         # Beside a system, a response is what is being judged, and is no reference.
         columns = columns or ([] if "system" in row.cells else ["response"])
-        for text in (each.strip() for column in columns for each in row.texts(column)):
-            if text and text not in post.references:
-                post.references.append(text)
+        post.add_references(text for column in columns for text in row.texts(column))
     return index.posts

@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "annotation.trained",
     "annotation.campaigns",
     "annotation.labelling",
+    "annotation.results",
 ]
 
 MIDDLEWARE = [

@@ -14,7 +14,7 @@ from models_core.errors import UserError
 
 logger = logging.getLogger(__name__)
 
-app = Celery("rejoinder", include=["worker.filling", "worker.training"])
+app = Celery("rejoinder", include=["worker.filling", "worker.measuring", "worker.training"])
 app.config_from_object(settings.CELERY)
 
 

@@ -3,7 +3,8 @@
 import random
 import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
@@ -21,7 +22,7 @@ from annotation.campaigns.limits import (
     MAX_NAME_LENGTH,
     MAX_RANK,
 )
-from annotation.campaigns.models import Campaign, KnownAnswer, Stage
+from annotation.campaigns.models import Campaign, KnownAnswer, Origin, Stage
 from annotation.campaigns.responses_file import Listed, only_posts, read_responses
 from annotation.campaigns.settings import check_scale, choose_recall_pool
 from annotation.scale import Scale
@@ -58,12 +59,26 @@ class Plan:
     repeats_a_task: int = 0
     open_when_ready: bool = True
     is_sample: bool = False
+    origin: Origin = Origin.COLLECTED
 
 
 def create_campaign(plan: Plan) -> Campaign:
+    with importing(plan) as campaign:
+        every_post, listed = _read_files(plan)
+        posts, listed = _sample(every_post, listed, plan)
+        campaign.drew_posts = len(posts) < len(every_post)
+        post_ids = store_posts(campaign, posts, free_seats=campaign.overlap)
+        store_responses(campaign, post_ids, listed, depth=plan.depth)
+        for use, file in zip(KnownAnswer.Use, (plan.practice, plan.checks), strict=True):
+            if file:
+                set_known_answers(campaign, use, file)
+    return campaign
+
+
+@contextmanager
+def importing(plan: Plan) -> Iterator[Campaign]:
+    """A campaign that nobody sees until the block ends, and that is deleted if it fails."""
     _check(plan)
-    every_post, listed = _read_files(plan)
-    posts, listed = _sample(every_post, listed, plan)
     # What a crash left behind.
     Campaign.objects.filter(
         stage=Stage.IMPORTING, created_at__lt=Now() - timedelta(days=1)
@@ -73,7 +88,7 @@ def create_campaign(plan: Plan) -> Campaign:
         slug=uuid.uuid4().hex,
         title=plan.title or plan.slug,
         is_sample=plan.is_sample,
-        drew_posts=len(posts) < len(every_post),
+        origin=plan.origin,
         opens_when_filled=plan.open_when_ready,
         levels=plan.scale.levels,
         acceptable_from=plan.scale.acceptable_from,
@@ -84,16 +99,11 @@ def create_campaign(plan: Plan) -> Campaign:
         repeats_a_task=plan.repeats_a_task,
     )
     try:
-        post_ids = store_posts(campaign, posts, free_seats=campaign.overlap)
-        store_responses(campaign, post_ids, listed, depth=plan.depth)
-        for use, file in zip(KnownAnswer.Use, (plan.practice, plan.checks), strict=True):
-            if file:
-                set_known_answers(campaign, use, file)
+        yield campaign
         _publish(campaign, plan)
     except BaseException:
         Campaign.objects.filter(pk=campaign.pk, stage=Stage.IMPORTING).delete()
         raise
-    return campaign
 
 
 def _check(plan: Plan) -> None:
@@ -142,7 +152,8 @@ def _sample(
 @transaction.atomic
 def _publish(campaign: Campaign, plan: Plan) -> None:
     campaign.slug = plan.slug
-    campaign.stage = Stage.OPEN if plan.open_when_ready and not plan.trained else Stage.DRAFT
+    opening = Stage.OPEN if plan.open_when_ready and not plan.trained else Stage.DRAFT
+    campaign.stage = opening if campaign.collects else Stage.CLOSED
     try:
         campaign.save()
     except IntegrityError as error:

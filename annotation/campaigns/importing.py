@@ -8,7 +8,7 @@ from annotation.campaigns.responses_file import Listed
 from models_core import posts as post_files
 
 # SQLite has one writer. Labelers get a turn between transactions of this many rows.
-_ROWS_A_TRANSACTION = 2_000
+ROWS_A_TRANSACTION = 2_000
 
 
 def store_posts(
@@ -20,7 +20,7 @@ def store_posts(
     taken.update(post.key for post in posts)
     numbers = (key for key in map(str, count(first)) if key not in taken)
     post_ids: list[int] = []
-    for start in range(0, len(posts), _ROWS_A_TRANSACTION):
+    for start in range(0, len(posts), ROWS_A_TRANSACTION):
         saved = Post.objects.bulk_create(
             Post(
                 campaign=campaign,
@@ -29,7 +29,7 @@ def store_posts(
                 references=post.references,
                 free_seats=free_seats,
             )
-            for post in posts[start : start + _ROWS_A_TRANSACTION]
+            for post in posts[start : start + ROWS_A_TRANSACTION]
         )
         post_ids += [post.pk for post in saved]
     return post_ids
@@ -44,10 +44,10 @@ def store_responses(
         if name not in system_ids:
             system = System.objects.create(campaign=campaign, name=name, **system_fields)
             system_ids[name] = system.pk
-    for start in range(0, len(listed), _ROWS_A_TRANSACTION):
+    for start in range(0, len(listed), ROWS_A_TRANSACTION):
         Response.objects.bulk_create(
             Response(system_id=system_ids[system], post_id=post_ids[post], rank=rank, text=text)
-            for post, system, rank, text in listed[start : start + _ROWS_A_TRANSACTION]
+            for post, system, rank, text in listed[start : start + ROWS_A_TRANSACTION]
         )
 
 

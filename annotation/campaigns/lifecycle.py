@@ -32,7 +32,7 @@ def is_filled(campaign: Campaign) -> bool:
 
 def next_stages(campaign: Campaign) -> list[Stage]:
     # A post's pool must be whole before anyone is given it. Later additions wait by themselves.
-    if campaign.stage == Stage.DRAFT and not is_filled(campaign):
+    if not campaign.collects or (campaign.stage == Stage.DRAFT and not is_filled(campaign)):
         return []
     return _NEXT_STAGES[Stage(campaign.stage)]
 

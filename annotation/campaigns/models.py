@@ -25,12 +25,21 @@ class Role(models.TextChoices):
     ADMIN = "admin", _("Admin")
 
 
+class Origin(models.TextChoices):
+    """Of a campaign's labels."""
+
+    COLLECTED = "collected"
+    UPLOADED = "uploaded"
+    SIMULATED = "simulated"
+
+
 class Campaign(models.Model):
     slug = models.SlugField(unique=True)
     title = models.CharField(max_length=MAX_NAME_LENGTH)
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.IMPORTING)
     opens_when_filled = models.BooleanField(default=False)
     is_sample = models.BooleanField(default=False)
+    origin = models.CharField(max_length=20, choices=Origin, default=Origin.COLLECTED)
     drew_posts = models.BooleanField(default=False, help_text="They are a sample of a file's.")
     created_at = models.DateTimeField(db_default=Now())
     resumed_at = models.DateTimeField(null=True, help_text="When it was last opened again.")
@@ -45,6 +54,9 @@ class Campaign(models.Model):
     checks_a_task = models.PositiveSmallIntegerField(default=1, help_text="If it has any checks.")
     repeats_a_task = models.PositiveSmallIntegerField(default=0)
 
+    main_measure = models.TextField(blank=True)
+    main_comparison = models.JSONField(default=list, help_text="Two systems' names, or none.")
+
     class Meta:
         ordering = ("-pk",)
 
@@ -54,6 +66,11 @@ class Campaign(models.Model):
     @cached_property
     def scale(self) -> Scale:
         return Scale(tuple(self.levels), self.acceptable_from)
+
+    @property
+    def collects(self) -> bool:
+        """Whether it is labelled here. If not, it is closed for good."""
+        return self.origin == Origin.COLLECTED
 
 
 class Membership(models.Model):
@@ -78,7 +95,7 @@ class Labeler(models.Model):
     revoked = models.BooleanField(default=False, help_text="The token opens nothing.")
     excluded = models.BooleanField(default=False, help_text="The labels are kept, but not counted.")
 
-    # Of someone who came by the public link.
+    # Of someone who came by the public link. Of an uploaded labeler, `participant` is their name.
     consented_at = models.DateTimeField(null=True)
     browser_digest = models.CharField(max_length=64, blank=True)
     participant = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
@@ -127,6 +144,9 @@ class Event(models.Model):
         ADDED_POSTS = "added_posts", _("Posts added")
         OUTSIDE_SAMPLE = "outside_sample", _("Responses left out, as their posts were not sampled")
         FILLED_GAPS = "filled_gaps", _("Posts given responses that they lacked")
+        PLAN = "plan", _("Main measure or comparison changed")
+        RECALL_POOL = "recall_pool", _("Recall pool changed")
+        SEEDS = "seeds", _("Seeds grouped anew")
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="events")
     at = models.DateTimeField(db_default=Now())
@@ -186,6 +206,9 @@ class System(models.Model):
     kind = models.CharField(max_length=40, blank=True, help_text="Its name in the catalogue.")
     depth = models.PositiveSmallIntegerField(default=MAX_RANK, help_text="Lists are cut to this.")
     in_recall_pool = models.BooleanField(default=True)
+    seed_of = models.CharField(
+        max_length=MAX_NAME_LENGTH, blank=True, help_text="Results average it under this name."
+    )
     pending = models.BooleanField(default=False, help_text="Added late, and not yet whole.")
 
     class Meta:

@@ -11,12 +11,8 @@ import regex
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.models import Campaign, KnownAnswer, Response
+from annotation.campaigns.pace import assumed_seconds
 from models_core.posts import pooled_text
-
-# A guess at a labeler's pace, which the labelers page then replaces with a measurement.
-SECONDS_A_JUDGMENT = 3
-SECONDS_A_GROUPING = 2  # About half of the responses need one.
-CHARACTERS_A_SECOND = 15
 
 _UNKNOWN_WORD = re.compile(r"<unk>|\[unk\]|(?-i:(?<![A-Za-z])_?UNK(?![A-Za-z]))|⁇", re.IGNORECASE)
 _SPACED = regex.compile(r"\p{Han} +[\p{Han}，。！？]|\w +(?:[.,!?]|n't|'s)(?: |$)")
@@ -78,8 +74,9 @@ def review(campaign: Campaign) -> Review:
     )
     distinct = sum(map(len, pools.values()))
     characters = sum(len(posts[key]) + sum(map(len, pool)) for key, pool in pools.items())
-    each = SECONDS_A_JUDGMENT + SECONDS_A_GROUPING * campaign.grouping
-    seconds = (distinct + hidden) * each + characters / CHARACTERS_A_SECOND
+    seconds = assumed_seconds(
+        judgments=distinct + hidden, characters=characters, grouping=campaign.grouping
+    )
     return Review(
         responses=sum(len(texts) for lists in systems.values() for texts in lists.values()),
         distinct=distinct,

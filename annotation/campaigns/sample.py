@@ -6,13 +6,10 @@ from itertools import pairwise
 
 import msgspec
 import yaml
-from django.db import transaction
 
 from annotation.campaigns.creation import Plan, create_campaign
 from annotation.campaigns.fills import TrainedSystem
-from annotation.campaigns.models import Campaign
 from annotation.trained.actions import start_training
-from annotation.trained.models import TrainedModel
 from models_core.corpus import Pair
 from models_core.files.source import UserFile
 from models_core.settings import TrainingSettings
@@ -24,10 +21,7 @@ SYSTEMS = ("seq2seq", "marm-4", "erm-25")
 _EPOCHS = 30
 
 
-@transaction.atomic
-def create_sample_on_first_start() -> None:
-    if Campaign.objects.exists() or TrainedModel.objects.exists():
-        return
+def create_sample() -> None:
     corpus = _as_file("sample-corpus.json", [pair._asdict() for pair in _pairs()])
     trained = []
     for system in SYSTEMS:

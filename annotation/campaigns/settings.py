@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 
 from annotation.campaigns.lifecycle import lock, lock_draft
 from annotation.campaigns.limits import MAX_LEVELS
-from annotation.campaigns.models import Campaign, System
+from annotation.campaigns.models import Campaign, Event, Stage, System
 from annotation.scale import Scale
 from models_core.errors import UserError
 
-NEVER_FROZEN = ("lease_minutes", "in_recall_pool")
+NEVER_FROZEN = ("lease_minutes", "in_recall_pool", "seed_of")
 
 
 def check_scale(scale: Scale) -> None:
@@ -31,11 +31,30 @@ def change_settings(campaign: Campaign, *, scale: Scale, **fields: Any) -> None:
 
 
 @transaction.atomic
-def change_system(system: System, **fields: Any) -> None:
+def change_system(system: System, *, who: str, **fields: Any) -> None:
     campaign = lock(system.campaign)
-    _change(campaign, system, **fields)
-    if not campaign.systems.filter(in_recall_pool=True):
+    changed = _change(campaign, system, **fields)
+    pool = campaign.systems.filter(in_recall_pool=True).values_list("name", flat=True)
+    if not pool:
         raise UserError(_("The recall pool needs at least one system."))
+    if "in_recall_pool" in changed:
+        _log_once_opened(campaign, who, Event.What.RECALL_POOL, ", ".join(pool))
+    if "seed_of" in changed:
+        _log_once_opened(
+            campaign, who, Event.What.SEEDS, f"{system.name} → {system.seed_of or '–'}"
+        )
+
+
+@transaction.atomic
+def change_plan(campaign: Campaign, *, who: str, measure: str, comparison: list[str]) -> None:
+    def plan() -> str:
+        return " · ".join(filter(None, [campaign.main_measure, *campaign.main_comparison])) or "–"
+
+    campaign = lock(campaign)
+    before, campaign.main_measure, campaign.main_comparison = plan(), measure, comparison
+    if plan() != before:
+        campaign.save(update_fields=["main_measure", "main_comparison"])
+        _log_once_opened(campaign, who, Event.What.PLAN, f"{before} → {plan()}")
 
 
 def choose_recall_pool(campaign: Campaign, names: Collection[str]) -> None:
@@ -44,10 +63,17 @@ def choose_recall_pool(campaign: Campaign, names: Collection[str]) -> None:
     campaign.systems.exclude(name__in=names).update(in_recall_pool=False)
 
 
-def _change(campaign: Campaign, row: Campaign | System, **fields: Any) -> None:
+def _change(campaign: Campaign, row: Campaign | System, **fields: Any) -> list[str]:
     changed = [name for name, value in fields.items() if getattr(row, name) != value]
     if set(changed).difference(NEVER_FROZEN):
         lock_draft(campaign)
     for name in changed:
         setattr(row, name, fields[name])
     row.save(update_fields=changed)
+    return changed
+
+
+def _log_once_opened(campaign: Campaign, who: str, what: Event.What, subject: str) -> None:
+    """From then on, whoever changes the analysis may have seen results."""
+    if campaign.stage != Stage.DRAFT:
+        campaign.events.create(who=who, what=what, subject=subject)

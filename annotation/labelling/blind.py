@@ -62,6 +62,16 @@ def briefing(campaign: Campaign, labeler_name: str = "") -> Json:
     }
 
 
+def guidelines_text(campaign: Campaign) -> str:
+    """What the levels mean and what the admin has added, in English as far as it is ours."""
+    standard = campaign.scale.levels == tuple(_STANDARD_LEVELS)
+    levels = [f"{name}: {hint.lower()}." for name, (hint, _example) in _STANDARD_LEVELS.items()]
+    grouping = "Acceptable responses that say the same thing, in whatever words, go in one group."
+    return " ".join(
+        [*levels * standard, *[grouping] * campaign.grouping, campaign.guidelines]
+    ).strip()
+
+
 def next_step(step: Task | NoTask, labeler: Labeler) -> Json:
     if isinstance(step, Task):
         turns = step.assignment.post.turns if step.assignment else None

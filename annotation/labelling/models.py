@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotation.campaigns.models import KnownAnswer, Labeler, Post
+from annotation.campaigns.models import KnownAnswer, Labeler, Post, Response
 
 
 class Assignment(models.Model):
@@ -95,6 +95,20 @@ class Item(models.Model):
         ordering = ("position",)
         constraints = (
             models.UniqueConstraint(fields=["task", "position"], name="one_item_a_place"),
+        )
+
+
+class UploadedLabel(models.Model):
+    """A label from elsewhere. There, one labeler may have rated the same text differently twice."""
+
+    response = models.ForeignKey(Response, models.CASCADE, related_name="+", db_index=False)
+    labeler = models.ForeignKey(Labeler, models.CASCADE, related_name="+")
+    level = models.PositiveSmallIntegerField()
+    meaning = models.TextField(blank=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["response", "labeler"], name="one_label_a_response"),
         )
 
 

@@ -1,13 +1,14 @@
 """Setting a labeler's work aside, which can be undone, and deleting a campaign, which cannot."""
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.lifecycle import lock
 from annotation.campaigns.models import Campaign, Event, Labeler
 from annotation.jobs.models import Run
 from annotation.labelling import seats
-from annotation.labelling.models import Assignment, Item, Task
+from annotation.labelling.models import Assignment, Item, Task, UploadedLabel
 from models_core.errors import UserError
 
 
@@ -22,6 +23,8 @@ def set_excluded(labeler: Labeler, excluded: bool, *, who: str, reason: str) -> 
 
 
 def count_labels(campaign: Campaign) -> int:
+    if not campaign.collects:
+        return UploadedLabel.objects.filter(labeler__campaign=campaign).count()
     return Item.objects.filter(task__labeler__campaign=campaign).exclude(level=None).count()
 
 
@@ -37,5 +40,5 @@ def delete_campaign(campaign: Campaign, *, typed_name: str) -> None:
     Item.objects.filter(task__in=tasks).delete()
     tasks.delete()
     Assignment.objects.filter(labeler__campaign=campaign).delete()
-    Run.objects.filter(fill__campaign=campaign).delete()
+    Run.objects.filter(Q(fill__campaign=campaign) | Q(measuring__campaign=campaign)).delete()
     campaign.delete()

@@ -9,13 +9,16 @@ from django.utils.translation import gettext_lazy as _
 from annotation.campaigns import lifecycle, settings
 from annotation.campaigns.additions import add_to_campaign, remove_system
 from annotation.campaigns.known_answers import set_known_answers
-from annotation.campaigns.limits import MAX_HIDDEN_A_TASK, MAX_RANK
+from annotation.campaigns.limits import MAX_HIDDEN_A_TASK, MAX_NAME_LENGTH, MAX_RANK
 from annotation.campaigns.models import KnownAnswer, Stage, System
 from annotation.forms import UserFileField
 from annotation.jobs.actions import cancel_run, retry_run
 from annotation.labelling import removal
 from annotation.managing.fields import Depth, Rules, Sources, with_scale
 from annotation.managing.operation import Operation
+from annotation.results.about import comparable_names, plan_of
+from annotation.results.measures import Measure
+from models_core.errors import UserError
 
 
 class Move(Operation):
@@ -108,14 +111,74 @@ class SystemSettings(_Editing, _OnSystem):
 
     depth = Depth()
     in_recall_pool = forms.BooleanField(label=_("In the recall pool"), required=False)
+    seed_of = forms.CharField(
+        label=_("A seed of"),
+        help_text=_(
+            "Give checkpoints that differ only in their seed one name. Results then show their "
+            "mean and spread."
+        ),
+        max_length=MAX_NAME_LENGTH,
+        required=False,
+    )
 
     def current(self) -> dict[str, Any]:
         system = self.subject
         depth = None if system.depth == MAX_RANK else system.depth
-        return {"depth": depth, "in_recall_pool": system.in_recall_pool}
+        return {"depth": depth, "in_recall_pool": system.in_recall_pool, "seed_of": system.seed_of}
 
     def perform(self, **chosen: Any) -> None:
-        settings.change_system(self.subject, **chosen)
+        settings.change_system(self.subject, who=self.user.username, **chosen)
+
+
+class MainComparison(Operation):
+    heading = _("Main measure and comparison")
+    intro = _(
+        "Results open with these. Name them before you open the campaign, and readers can trust "
+        "that they were not picked for their result. Later changes are logged."
+    )
+    back = "set-up"
+
+    measure = forms.CharField(label=_("Measure"), required=False)
+    k = forms.IntegerField(
+        label=_("Depth, k"),
+        help_text=_("Leave it empty for whole lists."),
+        min_value=1,
+        max_value=MAX_RANK,
+        required=False,
+    )
+    first = forms.CharField(label=_("First system"), required=False)
+    second = forms.CharField(label=_("Second system"), required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        measures = Measure.every(self.campaign.scale, grouped=self.campaign.grouping)
+        names = [(name, name) for name in comparable_names(self.campaign)]
+        offered = {"measure": [(m.key, m.title) for m in measures], "first": names, "second": names}
+        for name, choices in offered.items():
+            self.fields[name].widget = forms.Select(choices=[("", "–"), *choices])
+
+    def current(self) -> dict[str, Any]:
+        if (plan := plan_of(self.campaign)) is None:
+            return {}
+        pair = {"first": plan.first, "second": plan.second}
+        if not plan.measure:
+            return pair
+        measure = self._parsed(plan.measure)
+        return pair | {"measure": measure.at(None).key, "k": measure.depth}
+
+    def perform(self, **chosen: Any) -> None:
+        key, pair = chosen["measure"], [chosen["first"], chosen["second"]]
+        if any(pair) and len(set(pair).intersection(comparable_names(self.campaign))) < 2:
+            raise UserError(_("A comparison needs two different systems of this campaign."))
+        if key:
+            measure = self._parsed(key)
+            key = measure.at(measure.depth or chosen["k"]).key
+        settings.change_plan(
+            self.campaign, who=self.user.username, measure=key, comparison=pair * any(pair)
+        )
+
+    def _parsed(self, key: str) -> Measure:
+        return Measure.parse(key, self.campaign.scale, grouped=self.campaign.grouping)
 
 
 class Add(Operation, Sources):
@@ -125,7 +188,7 @@ class Add(Operation, Sources):
         "seen. An open campaign deals them at once, so pause it if you want to look them over."
     )
     button = _("Add")
-    back = "review"
+    back, for_labelling = "review", True
 
     def perform(self, **chosen: Any) -> None:
         add_to_campaign(self.campaign, who=self.user.username, **chosen)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from annotation.accounts.models import User
 from annotation.campaigns.models import Campaign
 from annotation.forms import errors_shown_on
+from models_core.errors import UserError
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -20,6 +21,8 @@ class Operation(forms.Form):
     back: ClassVar[str] = "campaign"
     """The page that it belongs to."""
     dangerous: ClassVar[bool] = False
+    for_labelling: ClassVar[bool] = False
+    """If so, it has no use where the labels were uploaded."""
 
     link: str | None = None
     """A one-time link that performing it has made."""
@@ -44,5 +47,7 @@ class Operation(forms.Form):
     def attempt(self) -> bool:
         if self.is_valid():
             with errors_shown_on(self):
+                if self.for_labelling and not self.campaign.collects:
+                    raise UserError(_("This campaign's labels were not collected here."))
                 self.perform(**self.cleaned_data)
         return self.is_valid()

@@ -21,6 +21,7 @@ class _OnPeople(Operation):
 
 class Invite(_OnPeople):
     heading = button = _("Add labelers")
+    for_labelling = True
 
     count = forms.IntegerField(
         label=_("How many"), min_value=1, max_value=MAX_NEW_LABELERS, initial=1
@@ -38,6 +39,7 @@ class _OnLabeler(_OnPeople):
 
 class Renew(_OnLabeler):
     heading = button = _("Replace link")
+    for_labelling = True
 
     def perform(self, **chosen: Any) -> None:
         labelers.renew_token(self.subject)
@@ -77,6 +79,7 @@ def _parameter(name: str, label: Any) -> forms.SlugField:
 
 class CrowdTerms(_OnPeople):
     heading = _("Public link for a crowd")
+    for_labelling = True
     intro = _(
         "Anyone with the link can consent and label. The parameters' defaults are Prolific's."
     )

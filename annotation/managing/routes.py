@@ -9,6 +9,7 @@ OPERATIONS: dict[str, tuple[str, type[Operation]]] = {
     "settings": ("settings", campaign.Settings),
     "system": ("systems/<int:system_id>", campaign.SystemSettings),
     "remove-system": ("systems/<int:system_id>/remove", campaign.RemoveSystem),
+    "main-comparison": ("main-comparison", campaign.MainComparison),
     "add": ("additions", campaign.Add),
     "practice": ("practice", campaign.Practice),
     "checks": ("checks", campaign.Checks),

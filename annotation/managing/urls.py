@@ -18,6 +18,7 @@ _campaign = [
 urlpatterns = [
     path("", views.home, name="home"),
     path("new-campaign/", views.new_campaign, name="new-campaign"),
+    path("upload-labels/", views.upload_labels, name="upload-labels"),
     path("campaigns/<slug:slug>/", include(_campaign)),
     path("api/", include("annotation.managing.api.urls")),
 ]

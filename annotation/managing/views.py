@@ -19,6 +19,8 @@ from annotation.managing.campaign_operations import Delete
 from annotation.managing.new_campaign import NewCampaign
 from annotation.managing.operation import Operation
 from annotation.managing.people_operations import Enrol, Invite
+from annotation.managing.upload_labels import UploadLabels
+from annotation.results.about import plan_of
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -40,6 +42,14 @@ def new_campaign(request: HttpRequest) -> HttpResponse:
     return render(request, "campaigns/new.html", {"form": form})
 
 
+def upload_labels(request: HttpRequest) -> HttpResponse:
+    access_site_admin(request)
+    form = UploadLabels(request.POST or None, request.FILES or None)
+    if campaign := form.attempt():
+        return redirect("results", campaign.slug)
+    return render(request, "campaigns/upload.html", {"form": form})
+
+
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = access_campaign(request, slug, Role.ADMIN)
     fills, next_stages = queries.fill_statuses(campaign), lifecycle.next_stages(campaign)
@@ -52,7 +62,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         live=any(status.active for status in fills),
         next_stages=next_stages,
         review=review_of(campaign) if is_draft and next_stages else None,
-        progress=None if is_draft else campaign_progress(campaign),
+        progress=campaign_progress(campaign) if campaign.collects and not is_draft else None,
         seen=queries.fills_with_seen_posts(campaign),
     )
 
@@ -74,6 +84,7 @@ def set_up(request: HttpRequest, slug: str) -> HttpResponse:
         systems=queries.systems_with_coverage(campaign),
         known=queries.known_answer_counts(campaign),
         whole=MAX_RANK,
+        plan=plan_of(campaign),
     )
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from annotation.campaigns.responses_file import Listed
-from annotation.results.report import Json
 from models_core.measures.measure import Measure
 from models_core.measures.texts import measure_responses
 from models_core.posts import Post, pooled_text
 from models_core.vectors import WordVectors
+
+Json = dict[str, Any]
 
 
 @dataclass
@@ -25,16 +27,6 @@ def entrants_from(listed: Sequence[Listed], *, posts: int, source: str) -> dict[
     for each in sorted(listed, key=lambda each: each.rank):
         entrants[each.system].lists[each.post].append(pooled_text(each.text))
     return entrants
-
-
-def graded_measures(report: Json, system: str) -> dict[str, Measure]:
-    """Those of a labels file's report that rank by human labels."""
-    graded, settings = report["systems"][system]["graded"], report["settings"]["graded_signature"]
-    nothing = Measure.missing("No post has an acceptable response.")
-    return {
-        name: nothing if value is None else Measure(value, settings)
-        for name, value in graded.items()
-    }
 
 
 def automatic_report(

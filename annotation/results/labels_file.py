@@ -1,29 +1,54 @@
 """Reading a labels file. No Django here."""
 
 import re
+from dataclasses import replace
+from typing import NamedTuple
 
 from annotation.campaigns import responses_file
-from annotation.results.study import Label, Study
+from annotation.campaigns.limits import MAX_NAME_LENGTH
+from annotation.campaigns.responses_file import Listed
+from annotation.results.study import About, Label, Study
 from annotation.scale import Scale
+from models_core.errors import gettext as _
 from models_core.files.rows import Row
-from models_core.files.source import UserFile
+from models_core.files.source import UserFile, place_name
+from models_core.posts import Post
 
 
-def read_labels(file: UserFile, scale: Scale) -> Study:
-    rows = responses_file.read_rows(file, required=("labeler", "label"), optional=("meaning",))
+class LabelsFile(NamedTuple):
+    study: Study
+    posts: list[Post]
+    """Each has the id that the study's labels use."""
+    listed: list[Listed]
+
+
+def read_labels(file: UserFile, scale: Scale) -> LabelsFile:
+    optional = ("meaning", "reference", "simulated")
+    rows = responses_file.read_rows(file, required=("labeler", "label"), optional=optional)
     posts, listed = responses_file.list_responses(rows)
+    posts = [replace(post, key=post.key or str(number)) for number, post in enumerate(posts, 1)]
     texts = [post.text for post in posts]
 
     labels = []
     first_rows: dict[tuple[int, str, int, str], Row] = {}
     for row, (post, system, rank, response) in zip(rows, listed, strict=True):
         labeler, level = row["labeler"].strip(), _level(row, scale)
-        if not labeler:
-            raise row.error("the labeler is empty.")
+        if not 0 < len(labeler) <= MAX_NAME_LENGTH:
+            raise row.error(
+                _("the labeler needs a name of 1 to {limit} characters.").format(
+                    limit=MAX_NAME_LENGTH
+                )
+            )
         if (first := first_rows.setdefault((post, system, rank, labeler), row)) is not row:
-            raise row.error(f"{labeler} has already labelled this response, on {first.place}.")
+            raise row.error(
+                _("{labeler} has already labelled this response, on {place}.").format(
+                    labeler=labeler, place=place_name(first.place)
+                )
+            )
         meaning = _meaning(row) if scale.accepts(level) else ""
-        post_id = posts[post].key or str(post + 1)
+        post_id = posts[post].key
+        if "reference" in row.cells:
+            posts[post].add_references(row.texts("reference"))
         labels.append(Label(post_id, texts[post], system, rank, response, labeler, level, meaning))
 
     ungrouped = [
@@ -32,16 +57,23 @@ def read_labels(file: UserFile, scale: Scale) -> Study:
         if scale.accepts(label.level) and not label.meaning
     ]
     if ungrouped and any(label.meaning for label in labels):
-        raise ungrouped[0].error("this response is acceptable, but has no meaning, as others do.")
-    return Study(labels, scale, grouped=not ungrouped and any("meaning" in r.cells for r in rows))
+        raise ungrouped[0].error(
+            _("this response is acceptable, but has no meaning, as others do.")
+        )
+    grouped = not ungrouped and any("meaning" in row.cells for row in rows)
+    about = About(simulated=any(row.get("simulated").strip().lower() == "yes" for row in rows))
+    distinct = list({each[:3]: each for each in listed}.values())
+    return LabelsFile(Study(labels, scale, grouped, about), posts, distinct)
 
 
 def _level(row: Row, scale: Scale) -> int:
     level = scale.level(row["label"])
     if level is None:
         raise row.error(
-            f'the label "{row["label"]}" is not on the scale {",".join(scale.levels)}. '
-            "Correct it, or name the scale that was used."
+            _(
+                'the label "{label}" is not on the scale {levels}. Correct it, or name the scale '
+                "that was used."
+            ).format(label=row["label"], levels=",".join(scale.levels))
         )
     return level
 

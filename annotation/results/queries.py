@@ -3,9 +3,12 @@
 from collections import defaultdict
 from itertools import groupby
 
+from django.db.models import QuerySet
+
 from annotation.campaigns.models import Campaign, Response
 from annotation.labelling import seats
-from annotation.labelling.models import COUNTED, GROUP, LABELS, Assignment, Item
+from annotation.labelling.models import COUNTED, GROUP, LABELS, Assignment, Item, UploadedLabel
+from annotation.results.about import about_campaign
 from annotation.results.study import Label, Study
 from models_core.posts import pooled_text
 
@@ -15,19 +18,37 @@ Sheet = dict[str, tuple[int, str]]
 
 def campaign_study(campaign: Campaign, *, with_excluded: bool = False) -> Study:
     """`with_excluded`: as if nobody had been excluded."""
-    sheets = _sheets(campaign, with_excluded=with_excluded)
-    posts = {
-        post.pk: (post.key, post.text) for post in campaign.posts.only("campaign", "key", "turns")
-    }
-    systems = dict(campaign.systems.values_list("pk", "name"))
-    labelers = dict(campaign.labelers.values_list("pk", "name"))
-    responses = Response.objects.judged().filter(system__in=systems)
-    rows = responses.order_by("system_id", "post_id", "rank").values_list(
-        "system", "post", "rank", "text"
-    )
+    if campaign.collects:
+        labels, awaited = _collected(campaign, counted_assignments(campaign, with_excluded))
+    else:
+        labels, awaited = _uploaded(campaign, with_excluded), []
+    about = about_campaign(campaign, with_excluded=with_excluded, awaited_posts=awaited)
+    return Study(labels, campaign.scale, campaign.grouping, about)
 
-    labels = []
+
+def counted_assignments(campaign: Campaign, with_excluded: bool) -> dict[int, tuple[int, int]]:
+    """The post and labeler of each."""
+    finished = Assignment.objects.filter(labeler__campaign=campaign, leased_until=None)
+    if not with_excluded:
+        rows = finished.filter(COUNTED).values_list("pk", "post", "labeler")
+        return {pk: (post, labeler) for pk, post, labeler in rows}
+    return {
+        each.pk: (post, each.labeler_id)
+        for post, candidates in groupby(finished.order_by("post"), key=lambda each: each.post_id)
+        for each in seats.holders(candidates, campaign)[0]
+    }
+
+
+def _collected(
+    campaign: Campaign, counted: dict[int, tuple[int, int]]
+) -> tuple[list[Label], list[str]]:
+    """Also the ids of the labelled posts that have a list which nobody has rated."""
+    sheets, (posts, systems, labelers) = _sheets(campaign, counted), _names(campaign)
+    rows = _responses(systems).values_list("system", "post", "rank", "text")
+    labels, awaited = [], set()
     for (system, post), listed in groupby(rows, key=lambda row: row[:2]):
+        if post not in sheets:
+            continue
         texts = [(rank, text, pooled_text(text)) for _, _, rank, text in listed]
         # A list counts whole or not at all: before its top-up, only its commonest texts are rated.
         whole = [each for each in sheets[post].items() if all(key in each[1] for *_, key in texts)]
@@ -36,24 +57,55 @@ def campaign_study(campaign: Campaign, *, with_excluded: bool = False) -> Study:
             for rank, text, key in texts
             for labeler, sheet in whole
         ]
-    pool = campaign.systems.filter(in_recall_pool=True).values_list("name", flat=True)
-    return Study(labels, campaign.scale, campaign.grouping, recall_pool=tuple(pool))
+        if not whole:
+            awaited.add(posts[post][0])
+    return labels, sorted(awaited)
 
 
-def _sheets(campaign: Campaign, *, with_excluded: bool) -> dict[int, dict[int, Sheet]]:
+def _sheets(campaign: Campaign, counted: dict[int, tuple[int, int]]) -> dict[int, dict[int, Sheet]]:
     """By post and labeler."""
-    finished = Assignment.objects.filter(labeler__campaign=campaign, leased_until=None)
-    items = Item.objects.filter(
-        LABELS, task__assignment__in=finished if with_excluded else finished.filter(COUNTED)
+    items = Item.objects.filter(LABELS, task__labeler__campaign=campaign).order_by(
+        "task__labeler_id"
     )
     sheets: dict[int, dict[int, Sheet]] = defaultdict(lambda: defaultdict(dict))
-    for post, labeler, text, level, group in items.order_by("task__labeler_id").values_list(
-        "task__assignment__post", "task__labeler", "text", "level", GROUP
+    for assignment, text, level, group in items.values_list(
+        "task__assignment", "text", "level", GROUP
     ):
         assert level is not None  # A task cannot be finished without.
-        sheets[post][labeler][text] = level, "" if group is None else str(group)
-    if with_excluded:
-        for post, candidates in groupby(finished.order_by("post"), key=lambda each: each.post_id):
-            seated = {each.labeler_id for each in seats.holders(candidates, campaign)[0]}
-            sheets[post] = {key: sheet for key, sheet in sheets[post].items() if key in seated}
+        if assignment in counted:
+            post, labeler = counted[assignment]
+            sheets[post][labeler][text] = level, "" if group is None else str(group)
     return sheets
+
+
+def _uploaded(campaign: Campaign, with_excluded: bool) -> list[Label]:
+    posts, systems, labelers = _names(campaign)
+    responses = {
+        pk: (*posts[post], systems[system], rank, text)
+        for pk, post, system, rank, text in _responses(systems).values_list(
+            "pk", "post", "system", "rank", "text"
+        )
+    }
+    counted = campaign.labelers.all() if with_excluded else campaign.labelers.filter(excluded=False)
+    rows = UploadedLabel.objects.filter(labeler__in=counted).order_by("pk")
+    return [
+        Label(*responses[response], labelers[labeler], level, meaning)
+        for response, labeler, level, meaning in rows.values_list(
+            "response", "labeler", "level", "meaning"
+        )
+    ]
+
+
+def _responses(systems: dict[int, str]) -> QuerySet[Response]:
+    judged = Response.objects.judged().filter(system__in=systems)
+    return judged.order_by("system_id", "post_id", "rank")
+
+
+def _names(campaign: Campaign) -> tuple[dict[int, tuple[str, str]], dict[int, str], dict[int, str]]:
+    """Of posts, systems and labelers, by their rows."""
+    posts = campaign.posts.only("campaign", "key", "turns")
+    return (
+        {post.pk: (post.key, post.text) for post in posts},
+        dict(campaign.systems.values_list("pk", "name")),
+        dict(campaign.labelers.values_list("pk", "name")),
+    )

@@ -1,10 +1,12 @@
 """A study's counted labels, the same whether they came from the database or from a file."""
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from annotation.scale import Scale
 from annotation.stats.labels import NO_MEANING, Integers, Labels
@@ -23,38 +25,89 @@ class Label(NamedTuple):
     """Empty where the response is not acceptable, or the study has no grouping."""
 
 
+class Plan(Struct, frozen=True):
+    """The main measure and comparison. Any of them may be empty."""
+
+    measure: str
+    first: str
+    second: str
+    before_opening: bool
+
+
+class Protocol(Struct, frozen=True, kw_only=True):
+    """How the labels were collected, which is known only of a campaign that ran here."""
+
+    posts: int
+    sampled: bool
+    overlap: int
+    invited: int
+    guidelines: str
+    practice: int
+    checks_a_task: int
+    repeats_a_task: int
+    from_crowd: int
+    flagged_posts: int
+    hours: float
+    seconds_a_task: float
+    dates: tuple[str, str] | None
+
+
+class About(Struct, frozen=True, kw_only=True):
+    """What a labels file does not say. Nothing here names a person."""
+
+    title: str = ""
+    simulated: bool = False
+    interim: bool = False
+    sources: dict[str, str] = {}
+    """Every system in order, labelled yet or not, and what made its responses."""
+    plan: Plan | None = None
+    protocol: Protocol | None = None
+    excluded: list[str] = []
+    repeats: dict[str, tuple[int, int]] = {}
+    """For each labeler, how many repeated texts got the same level again, and of how many."""
+    awaited_posts: list[str] = []
+    """Those to which a system has a list that nobody has rated yet."""
+
+
 @dataclass(frozen=True)
 class Study:
     labels: list[Label]
     scale: Scale
     grouped: bool
-    recall_pool: tuple[str, ...] = ()
-    """The systems whose meanings recall is a share of. By default, all."""
+    about: About = field(default_factory=About)
 
-    @property
-    def pooled_systems(self) -> list[str]:
-        return [name for name in self.systems if name in self.recall_pool or not self.recall_pool]
-
-    @property
+    @cached_property
     def systems(self) -> list[str]:
-        """In the order of their numbers in `arrays`."""
+        """In the order of their numbers in `arrays`, as are `posts` and `labelers`."""
         return list(dict.fromkeys(label.system for label in self.labels))
 
+    @cached_property
+    def posts(self) -> dict[str, str]:
+        """By id, in an order that a file's rows cannot change, and so neither can a resample."""
+        texts = {label.post_id: label.post for label in self.labels}
+        return dict(sorted(texts.items(), key=lambda post: post[::-1]))
+
+    @cached_property
+    def labelers(self) -> list[str]:
+        return sorted({label.labeler for label in self.labels}, key=lambda name: (len(name), name))
+
+    @cached_property
     def arrays(self) -> Labels:
-        labels = self.labels
-        meanings = _numbered(label.meaning for label in labels)
-        meanings[[not label.meaning for label in labels]] = NO_MEANING
+        columns = list(zip(*self.labels, strict=True)) or [()] * len(Label._fields)
+        posts, _, systems, ranks, responses, labelers, levels, meanings = columns
+        texts = list(dict.fromkeys(responses))
+        pooled = list(map(pooled_text, texts))
         return Labels(
-            post=_numbered(label.post_id for label in labels),
-            system=_numbered(label.system for label in labels),
-            rank=np.array([label.rank for label in labels], np.int64),
-            text=_numbered(pooled_text(label.response) for label in labels),
-            labeler=_numbered(label.labeler for label in labels),
-            level=np.array([label.level for label in labels], np.int64),
-            meaning=meanings,
+            post=_numbered(posts, self.posts),
+            system=_numbered(systems, self.systems),
+            rank=np.array(ranks, np.int64),
+            text=_numbered(pooled, dict.fromkeys(pooled))[_numbered(responses, texts)],
+            labeler=_numbered(labelers, self.labelers),
+            level=np.array(levels, np.int64),
+            meaning=_numbered(meanings, sorted({"", *meanings})) + NO_MEANING,
         )
 
 
-def _numbered(values: Iterable[Hashable]) -> Integers:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int64)
+def _numbered(values: Sequence[Hashable], order: Iterable[Hashable]) -> Integers:
+    numbers = {value: number for number, value in enumerate(order)}
+    return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))

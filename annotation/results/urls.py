@@ -1,9 +1,13 @@
-from django.urls import path
+from django.urls import include, path
 
-from annotation.results import views
+from annotation.results.pages import views
 
-urlpatterns = [
-    path("campaigns/<slug:slug>/results/", views.dashboard, name="results"),
-    path("campaigns/<slug:slug>/results.json", views.figures, name="figures"),
-    path("campaigns/<slug:slug>/labels.<slug:format_name>", views.export, name="export"),
+_campaign = [
+    *(
+        path(f"results/{tab.path}", views.dashboard, {"name": name}, name)
+        for name, tab in views.TABS.items()
+    ),
+    path("<slug:name>.<slug:format_name>", views.download, name="download"),
 ]
+
+urlpatterns = [path("campaigns/<slug:slug>/", include(_campaign))]

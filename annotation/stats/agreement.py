@@ -1,43 +1,80 @@
-"""How far labelers agree. NaN is undefined."""
+"""How far labelers agree on levels. NaN is undefined."""
+
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from annotation.stats.labels import Floats, Labels, combinations, cross_table
+from annotation.stats.estimates import Estimate
+from annotation.stats.labels import Floats, Integers, Labels, combinations, cross_table, ratio
+from annotation.stats.tallies import Tally
+
+BOUNDS = (-1, 1)
 
 
-def unit_counts(labels: Labels, levels: int) -> Floats:
-    """The labels at each level for each distinct (post, text) with two or more, [units, levels].
+class Units(NamedTuple):
+    """The distinct (post, text) that have two or more labels."""
 
-    A text that several systems gave is one unit, and a labeler's first label for it counts.
-    """
-    unit, units = combinations(labels.post, labels.text)
+    post: Integers
+    counts: Floats
+    """The labels at each level, [units, levels]."""
+
+    @classmethod
+    def of(cls, labels: Labels, levels: int) -> "Units":
+        labels, unit = one_label_each(labels)
+        counts = cross_table(unit, labels.level, (int(unit.max(initial=-1)) + 1, levels))
+        post = labels.post[np.flatnonzero(np.diff(unit, prepend=-1))]
+        paired = counts.sum(axis=1) >= 2
+        return cls(post[paired], counts[paired])
+
+    def split_at(self, level: int) -> "Units":
+        """With two levels: below that one, and from it on."""
+        sides = [side.sum(axis=1) for side in np.split(self.counts, [level], axis=1)]
+        return Units(self.post, np.stack(sides, axis=1))
+
+
+def one_label_each(labels: Labels) -> tuple[Labels, Integers]:
+    """Each labeler's first label for each text of a post, and the text's unit, in that order."""
+    unit, _ = combinations(labels.post, labels.text)
     _, first = combinations(unit, labels.labeler)
-    counts = cross_table(unit[first], labels.level[first], (len(units), levels))
-    return counts[counts.sum(axis=1) >= 2]  # type: ignore[no-any-return]
+    return labels.where(first), unit[first]
 
 
-def fleiss_kappa(counts: Floats) -> float:
+def fleiss_kappa(units: Units) -> Estimate:
     """Units may have different numbers of labels; each unit weighs the same."""
-    if not _varies(counts):
-        return np.nan
-    sizes = counts.sum(axis=1)
-    observed = np.mean((counts * (counts - 1)).sum(axis=1) / (sizes * (sizes - 1)))
-    by_chance = np.square((counts / sizes[:, None]).mean(axis=0)).sum()
-    return float((observed - by_chance) / (1 - by_chance))
+    counts, sizes = units.counts, units.counts.sum(axis=1)
+    agreeing = (counts * (counts - 1)).sum(axis=1) / (sizes * (sizes - 1))
+    parts = np.column_stack([counts / sizes[:, None], agreeing, np.ones(len(sizes))])
+    return Estimate.by_posts(Tally(summed_by_post(units.post, parts), _kappa), BOUNDS)
 
 
-def ordinal_alpha(counts: Floats) -> float:
+def ordinal_alpha(units: Units) -> Estimate:
     """Krippendorff's alpha, in which two levels are as far apart as their mid-ranks."""
-    if not _varies(counts):
-        return np.nan
-    totals = counts.sum(axis=0)
-    mid_ranks = totals.cumsum() - totals / 2
-    distance = np.square(mid_ranks[:, None] - mid_ranks[None, :])
+    counts, levels = units.counts, units.counts.shape[1]
+    sizes = counts.sum(axis=1, keepdims=True)
     # The diagonals are off by the pairs of a label with itself, but their distance is 0.
-    observed = counts.T @ (counts / (counts.sum(axis=1, keepdims=True) - 1))
-    by_chance = np.outer(totals, totals) / (totals.sum() - 1)
-    return float(1 - (observed * distance).sum() / (by_chance * distance).sum())
+    together = (counts[:, :, None] * (counts / (sizes - 1))[:, None]).reshape(-1, levels**2)
+    parts = summed_by_post(units.post, np.column_stack([counts, together, sizes]))
+    return Estimate.by_posts(Tally(parts, partial(_alpha, levels=levels)), BOUNDS)
 
 
-def _varies(counts: Floats) -> bool:
-    return int(np.count_nonzero(counts.sum(axis=0))) > 1
+def summed_by_post(post: Integers, rows: Floats) -> Floats:
+    """As the parts of a tally."""
+    sums = [np.bincount(post, column, minlength=1) for column in rows.T]
+    return np.stack(sums, axis=-1).astype(np.float64)[:, None]
+
+
+def _kappa(sums: Floats) -> Floats:
+    means = ratio(sums[..., :-1], sums[..., -1:])
+    by_chance = np.square(means[..., :-1]).sum(axis=-1)
+    return ratio(means[..., -1] - by_chance, 1 - by_chance)
+
+
+def _alpha(sums: Floats, levels: int) -> Floats:
+    totals = sums[..., :levels]
+    mid_ranks = totals.cumsum(axis=-1) - totals / 2
+    distance = np.square(mid_ranks[..., :, None] - mid_ranks[..., None, :])
+    observed = sums[..., levels:-1].reshape(distance.shape)
+    by_chance = totals[..., :, None] * totals[..., None, :]
+    apart, expected = ((each * distance).sum(axis=(-2, -1)) for each in (observed, by_chance))
+    return 1 - (sums[..., -1] - 1) * ratio(apart, expected)

@@ -1,18 +1,12 @@
 """The graded ranking measures of the NTCIR Short Text Conversation task: nG@1, P+ and nERR@10."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from annotation.stats.labels import Floats, Labels, combinations, cross_table, mean_by_post, ratio
+from annotation.stats.labels import Floats, Labels, Sheets, combinations, cross_table, ratio
+from annotation.stats.tallies import Tally, mean_by_post
 
+GRADED = ("ng_at_1", "p_plus", "nerr_at_10")
 ERR_DEPTH = 10
-
-
-class Graded(NamedTuple):
-    ng_at_1: float
-    p_plus: float
-    nerr_at_10: float
 
 
 def level_gains(levels: int, acceptable_from: int) -> Floats:
@@ -20,11 +14,11 @@ def level_gains(levels: int, acceptable_from: int) -> Floats:
     return 2.0 ** np.clip(np.arange(levels) - acceptable_from + 1, 0, None) - 1
 
 
-def graded_by_system(labels: Labels, gains: Floats) -> dict[int, Graded]:
+def graded_by_system(labels: Labels, sheets: Sheets, gains: Floats) -> list[dict[str, Tally]]:
     """Each labeler's pool for a post is one topic. A topic with no gain is left out."""
-    labels = labels.where(np.argsort(labels.rank, kind="stable"))
-    sheet, sheet_starts = combinations(labels.post, labels.labeler)
-    shape = len(sheet_starts), max(ERR_DEPTH, int(labels.rank.max()))
+    by_rank = np.argsort(labels.rank, kind="stable")
+    labels, sheet = labels.where(by_rank), sheets.of_label[by_rank]
+    shape = len(sheets), max(ERR_DEPTH, int(labels.rank.max()))
     gain = gains[labels.level]
 
     # The ideal list: the pool's distinct texts, best first.
@@ -34,8 +28,8 @@ def graded_by_system(labels: Labels, gains: Floats) -> dict[int, Graded]:
     pool, place = pool[place < shape[1]], place[place < shape[1]]
     ideal = cross_table(sheet[pool], place, shape, gain[pool])
 
-    figures = {}
-    for system in np.unique(labels.system).tolist():
+    tallies = []
+    for system in range(labels.system.max() + 1):
         own = np.flatnonzero(labels.system == system)
         own = own[combinations(sheet[own], labels.text[own])[1]]  # A repeated text gains once.
         listed = cross_table(sheet[own], labels.rank[own] - 1, shape, gain[own])
@@ -48,8 +42,8 @@ def graded_by_system(labels: Labels, gains: Floats) -> dict[int, Graded]:
             axis=1,
         )
         values[(ideal[:, 0] == 0) | (np.bincount(sheet[own], minlength=shape[0]) == 0)] = np.nan
-        figures[system] = Graded(*mean_by_post(values, labels.post[sheet_starts]))
-    return figures
+        tallies.append({key: mean_by_post(values[:, [n]], sheets) for n, key in enumerate(GRADED)})
+    return tallies
 
 
 def _p_plus(listed: Floats, ideal: Floats) -> Floats:

@@ -1,12 +1,14 @@
 """Labels as parallel arrays. A sheet is one labeler's work on one post."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 NO_MEANING = -1
 
@@ -24,17 +26,71 @@ class Labels:
     meaning: Integers
     """The labeler's group within the post; `NO_MEANING` where the response is not acceptable."""
 
-    def where(self, chosen: NDArray[np.bool_] | Integers) -> "Labels":
+    def where(self, chosen: Mask | Integers) -> "Labels":
         return Labels(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
-    def of_system(self, system: int) -> "Labels":
-        return self.where(self.system == system)
+    def with_gaps_as_worst(self) -> "Labels":
+        """Where a system skipped a post, a list of its usual length, all at the lowest level."""
+        sheets, lengths, parts = Sheets.of(self), self.list_lengths(), [self]
+        for system, usual in enumerate(usual_lengths(lengths)):
+            lacking = np.flatnonzero(lengths[sheets.post, system] == 0)
+            sheet, rank = np.repeat(lacking, usual), np.tile(np.arange(usual) + 1, len(lacking))
+            constants = system, self.text.max() + 1, 0, NO_MEANING
+            own, text, level, meaning = (np.full(len(sheet), each) for each in constants)
+            post, labeler = sheets.post[sheet], sheets.labeler[sheet]
+            parts.append(Labels(post, own, rank, text, labeler, level, meaning))
+        return Labels(
+            *(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(self))
+        )
 
-    def on_common_posts(self) -> "Labels":
-        """Only the posts that every system answered."""
-        _, first = combinations(self.post, self.system)
-        answers = np.bincount(self.post[first])
-        return self.where(answers[self.post] == len(np.unique(self.system)))
+    def list_lengths(self) -> Floats:
+        """[posts, systems]."""
+        _, responses = combinations(self.post, self.system, self.rank)
+        shape = int(self.post.max()) + 1, int(self.system.max()) + 1
+        return cross_table(self.post[responses], self.system[responses], shape)
+
+
+@dataclass(frozen=True)
+class Sheets:
+    """In order of post. Posts and labelers are numbered without gaps."""
+
+    post: Integers
+    labeler: Integers
+    of_label: Integers
+
+    @classmethod
+    def of(cls, labels: Labels) -> "Sheets":
+        sheet, first = combinations(labels.post, labels.labeler)
+        return cls(labels.post[first], labels.labeler[first], sheet)
+
+    @classmethod
+    def one_a_post(cls, posts: int) -> "Sheets":
+        """For figures that are about all of a post's labelers together."""
+        return cls(np.arange(posts), np.zeros(posts, np.int64), np.arange(posts))
+
+    def __len__(self) -> int:
+        return len(self.post)
+
+    def by_post(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self._post_starts)
+
+    def by_labeler(self, values: Floats) -> Floats:
+        order, starts = self._labeler_runs
+        return np.add.reduceat(values[order], starts)
+
+    @cached_property
+    def _post_starts(self) -> Integers:
+        return np.flatnonzero(np.diff(self.post, prepend=-1))
+
+    @cached_property
+    def _labeler_runs(self) -> tuple[Integers, Integers]:
+        order = np.argsort(self.labeler, kind="stable")
+        return order, np.flatnonzero(np.diff(self.labeler[order], prepend=-1))
+
+
+def usual_lengths(lengths: Floats) -> list[int]:
+    """Each system's median list, over the posts that it answered."""
+    return [int(np.median(own[own > 0])) if own.any() else 0 for own in lengths.T]
 
 
 def combinations(*columns: Integers) -> tuple[Integers, Integers]:
@@ -55,14 +111,4 @@ def cross_table(
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
     """NaN, without a warning, where there is nothing to divide by."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        return np.where(denominator > 0, numerator / denominator, np.nan)
-
-
-def mean_by_post(values: Floats, sheet_post: Integers) -> Floats:
-    """The mean over a post's sheets and then over posts, leaving out what is undefined."""
-    starts = np.flatnonzero(np.diff(sheet_post, prepend=-1))  # sheets are in order of post
-    by_post = ratio(
-        np.add.reduceat(np.nan_to_num(values), starts),
-        np.add.reduceat(np.isfinite(values).astype(np.float64), starts),
-    )
-    return ratio(np.nansum(by_post, axis=0), np.isfinite(by_post).sum(axis=0))
+        return np.where(denominator.real > 0, numerator / denominator, np.nan)

@@ -1,17 +1,24 @@
-"""Level shares and Acceptable@k."""
+"""Level shares, Acceptable@k and the mean."""
 
 import numpy as np
 
-from annotation.stats.labels import Floats, Labels, combinations, cross_table, ratio
+from annotation.stats.labels import Floats, Labels, Sheets, combinations, cross_table
+from annotation.stats.tallies import Tally, weighted_mean
 
 
-def level_shares_at(labels: Labels, levels: int) -> Floats:
-    """One system's share of each level among responses of rank k or better, [depth, levels].
+def level_mass(labels: Labels, sheets: Sheets, system: int, levels: int) -> Floats:
+    """A system's responses of rank k or better at each level, [sheets, depth, levels].
 
     Each response weighs the same, however many labelers it had. There is no majority vote.
     """
-    response, _ = combinations(labels.post, labels.rank)
-    weights = 1 / np.bincount(response)[response]
-    shape = (int(labels.rank.max()), levels)
-    mass = cross_table(labels.rank - 1, labels.level, shape, weights).cumsum(axis=0)
-    return ratio(mass, mass.sum(axis=1, keepdims=True))
+    own = labels.system == system
+    rank, depth = labels.rank[own], int(labels.rank[own].max())
+    response, _ = combinations(labels.post[own], rank)
+    cell, weights = (rank - 1) * levels + labels.level[own], 1 / np.bincount(response)[response]
+    mass = cross_table(sheets.of_label[own], cell, (len(sheets), depth * levels), weights)
+    return mass.reshape(-1, depth, levels).cumsum(axis=1)
+
+
+def mean_worth(mass: Floats, worth: Floats) -> Tally:
+    """With each level worth 0 or 1, it is a share."""
+    return weighted_mean(mass @ worth, mass @ np.ones_like(worth))

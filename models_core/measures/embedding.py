@@ -48,18 +48,26 @@ def embedding_measures(
     if vectors is None or not responses:
         missing = NO_REFERENCES if vectors else Measure.missing("No word vectors were given.")
         return dict.fromkeys(_SIMILARITIES, missing)
+    settings = signature(
+        rank=1, references="closest", unit=f"words({segmenter.NAME})", vectors=vectors.digest[:12]
+    )
+    return {
+        name: Measure(float(np.mean(closest)), settings)
+        for name, closest in similarities_of_each(responses, references, vectors).items()
+    }
+
+
+def similarities_of_each(
+    responses: Sequence[str], references: Sequence[Sequence[str]], vectors: WordVectors
+) -> dict[str, list[float]]:
     posts = [
         [vectors.of(segmenter.segment(text)) for text in (response, *own)]
         for response, own in zip(responses, references, strict=True)
     ]
-    settings = signature(
-        rank=1, references="closest", unit=f"words({segmenter.NAME})", vectors=vectors.digest[:12]
-    )
-    measures = {}
-    for name, similarity in _SIMILARITIES.items():
-        closest = [
-            max(similarity(response, each) if len(response) and len(each) else 0 for each in own)
+    return {
+        name: [
+            max(similarity(response, each) if len(response) and len(each) else 0.0 for each in own)
             for response, *own in posts
         ]
-        measures[name] = Measure(float(np.mean(closest)), settings)
-    return measures
+        for name, similarity in _SIMILARITIES.items()
+    }

@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from models_core.errors import gettext_noop
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -18,4 +20,4 @@ def signature(**settings: object) -> str:
     return "|".join(f"{name}:{value}" for name, value in settings.items())
 
 
-NO_REFERENCES = Measure.missing("No post has a reference.")
+NO_REFERENCES = Measure.missing(gettext_noop("No post has a reference."))

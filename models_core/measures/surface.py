@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from sacrebleu.metrics.bleu import BLEU
 
 from models_core import segmenter
+from models_core.errors import gettext_noop
 from models_core.measures.measure import NO_REFERENCES, Measure, signature
 
 
@@ -13,11 +14,21 @@ def bleu(responses: Sequence[str], references: Sequence[Sequence[str]]) -> Measu
     """Corpus BLEU-4, from 0 to 100, of one response a post against all of its references."""
     if not responses:
         return NO_REFERENCES
-    chinese = any(map(segmenter.has_chinese, chain(*references)))
-    metric = BLEU(tokenize="zh" if chinese else "13a", force=True)
+    metric = _metric(references)
     # sacreBLEU takes a stream for each post's first reference, its second and so on, with gaps.
     score = metric.corpus_score(responses, list(zip_longest(*references)))
     return Measure(score.score, f"{signature(rank=1)}|{metric.get_signature()}")
+
+
+def bleu_of_each(responses: Sequence[str], references: Sequence[Sequence[str]]) -> list[float]:
+    """Smoothed, and over the n-grams that a short response can have."""
+    metric = _metric(references, effective_order=True)
+    return [metric.sentence_score(*each).score for each in zip(responses, references, strict=True)]
+
+
+def _metric(references: Sequence[Sequence[str]], *, effective_order: bool = False) -> BLEU:
+    chinese = any(map(segmenter.has_chinese, chain(*references)))
+    return BLEU(tokenize="zh" if chinese else "13a", force=True, effective_order=effective_order)
 
 
 def distinct(lists: Sequence[Sequence[str]], *, n: int, depth: int) -> Measure:
@@ -29,7 +40,7 @@ def distinct(lists: Sequence[Sequence[str]], *, n: int, depth: int) -> Measure:
         for start in range(len(words) - n + 1)
     ]
     if not grams:
-        return Measure.missing(f"No response has {n} words.")
+        return Measure.missing(gettext_noop("No response has that many words."))
     # The share falls as text is added, so the count of responses is one of its settings.
     settings = signature(n=n, depth=depth, responses=len(texts), unit=f"words({segmenter.NAME})")
     return Measure(len(set(grams)) / len(grams), settings)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from models_core.measures.embedding import embedding_measures
+from models_core import segmenter
+from models_core.measures.embedding import embedding_measures, similarities_of_each
 from models_core.measures.measure import Measure
-from models_core.measures.surface import bleu, distinct
+from models_core.measures.surface import bleu, bleu_of_each, distinct
 from models_core.vectors import WordVectors
 
 DEPTHS = (1, 5)
@@ -22,4 +23,19 @@ def measure_responses(
         "bleu_4": bleu(firsts, theirs),
         **{f"distinct_{n}_at_{k}": distinct(lists, n=n, depth=k) for k in DEPTHS for n in (1, 2)},
         **embedding_measures(firsts, theirs, vectors),
+    }
+
+
+def measure_first_responses(
+    lists: Sequence[Sequence[str]], references: Sequence[Sequence[str]], vectors: WordVectors | None
+) -> dict[str, list[float | None]]:
+    """A score for each post. None where it was skipped, or has no reference and needs one."""
+    scored = [post for post, each in enumerate(lists) if each and references[post]]
+    firsts, theirs = [lists[post][0] for post in scored], [references[post] for post in scored]
+    found = {"bleu_4": bleu_of_each(firsts, theirs)}
+    if vectors:
+        found |= similarities_of_each(firsts, theirs, vectors)
+    by_post = {name: dict(zip(scored, each, strict=True)) for name, each in found.items()}
+    return {name: list(map(each.get, range(len(lists)))) for name, each in by_post.items()} | {
+        "words": [float(len(segmenter.segment(each[0]))) if each else None for each in lists]
     }

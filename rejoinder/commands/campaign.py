@@ -4,13 +4,14 @@ import click
 
 from annotation.campaigns import limits
 from annotation.scale import Scale
+from models_core.files.source import UserFile
 from rejoinder import startup
 from rejoinder.commands import options
 
 
 @click.group()
 def campaign() -> None:
-    """Create campaigns and export their labels."""
+    """Create campaigns, and upload or export labels."""
 
 
 @campaign.command()
@@ -123,15 +124,42 @@ def create(
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(["csv", "jsonl", "xlsx"]),
+    type=click.Choice(["csv", "jsonl", "xlsx", "archive"]),
     default="csv",
     show_default=True,
 )
-def export(slug: str, format_name: str) -> None:
-    """Write the counted labels to standard output."""
+@click.option("--identities", is_flag=True, help="In the archive, say who the labelers are.")
+def export(slug: str, format_name: str, identities: bool) -> None:
+    """Write the counted labels, or the whole archive as a zip file, to standard output."""
     startup.open_database()
     from annotation.campaigns.access import campaign_named
-    from annotation.results.export import export_labels
+    from annotation.results.about import usual_choice
+    from annotation.results.archiving import campaign_archive
+    from annotation.results.exports.sheets import export_labels
     from annotation.results.queries import campaign_study
 
-    click.echo(export_labels(campaign_study(campaign_named(slug)), format_name), nl=False)
+    named = campaign_named(slug)
+    if format_name == "archive":
+        click.echo(campaign_archive(named, usual_choice(named), identities=identities), nl=False)
+    else:
+        click.echo(export_labels(campaign_study(named), format_name), nl=False)
+
+
+@campaign.command()
+@click.argument("slug")
+@click.argument("file", metavar="LABELS", type=options.USER_FILE)
+@click.option("--title", default="", help="By default, SLUG.")
+@options.scale
+@options.acceptable_from
+def upload(slug: str, file: UserFile, title: str, scale: str, acceptable_from: str | None) -> None:
+    """Give labels that were collected elsewhere a dashboard."""
+    parsed_scale = Scale.parse(scale, acceptable_from)
+    startup.open_database()
+    from django.urls import reverse
+
+    from annotation.accounts.links import absolute_link
+    from annotation.results.labels_file import read_labels
+    from annotation.results.uploads import store_labels
+
+    store_labels(read_labels(file, parsed_scale), slug=slug, title=title)
+    click.echo(absolute_link(reverse("results", args=[slug])))

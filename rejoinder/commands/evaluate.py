@@ -121,16 +121,16 @@ def _labelled(
     file: UserFile, scale: Scale, posts: Sequence[Post]
 ) -> Iterator[tuple[str, "Entrant"]]:
     from annotation.campaigns.responses_file import read_responses
-    from annotation.results import automatic
+    from annotation.results.analysis import Analysis
+    from annotation.results.automatic import entrants_from
+    from annotation.results.choice import Choice
     from annotation.results.labels_file import read_labels
-    from annotation.results.report import build_report
+    from annotation.results.report import graded_measures
 
-    report = build_report(read_labels(file, scale))
+    graded = graded_measures(Analysis(read_labels(file, scale).study, Choice()))
     listed = read_responses(file, posts)[1]
-    for name, entrant in automatic.entrants_from(
-        listed, posts=len(posts), source=file.name
-    ).items():
-        entrant.measures = automatic.graded_measures(report, name)
+    for name, entrant in entrants_from(listed, posts=len(posts), source=file.name).items():
+        entrant.measures = graded[name]
         yield name, entrant
 
 

@@ -1,5 +1,6 @@
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -7,69 +8,107 @@ from annotation.scale import Scale
 from models_core.files.source import UserFile
 from rejoinder.commands import options
 
-_NO_CUTTING = 10_000  # A width at which Rich never shortens a name to fit.
+if TYPE_CHECKING:
+    from annotation.results.exports.files import Results
+
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _repeatable(name: str, parameter: str, meaning: str) -> Callable[[Command], Command]:
+    return click.option(
+        name, parameter, metavar="SYSTEM", multiple=True, help=f"{meaning} Repeatable."
+    )
 
 
 @click.command()
 @click.argument("file", metavar="LABELS", type=options.USER_FILE)
 @options.scale
 @options.acceptable_from
-@click.option("--recall-pool", metavar="SYSTEM", multiple=True, help="Repeatable. By default, all.")
+@_repeatable("--system", "systems", "Show only these.")
+@_repeatable("--recall-pool", "recall_pool", "Take recall against these, not all.")
+@_repeatable("--elastic", "elastic", "Set its whole lists against others' best k.")
+@click.option(
+    "--seed-of",
+    type=(str, str),
+    metavar="SYSTEM NAME",
+    multiple=True,
+    help="Average SYSTEM with the other seeds of NAME. Repeatable.",
+)
+@click.option("--measure", help="To compare on, such as acceptable@5, f1 or level:Good.")
+@click.option("--compare", type=(str, str), metavar="A B", help="By default, the highest two.")
+@click.option(
+    "--posts",
+    type=click.Choice(["common", "own", "bad"]),
+    help="If systems skipped posts: use those all answered, each one's own, or count them bad.",
+)
+@click.option(
+    "--claim",
+    type=click.Choice(["these_labelers", "other_labelers"]),
+    help="Whom the tables' intervals speak for.",
+)
+@click.option(
+    "--with-excluded/--without-excluded", default=None, help="An archive's excluded labelers."
+)
+@click.option("--seed", type=click.IntRange(0), help="Of the resamples for the best fixed k.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also write every table and figure to this folder.",
+)
 @options.as_json
-def score(
+def score(*, out: Path | None, as_json: bool, **asked: Any) -> None:
+    """Compute a study's figures from a labels file, or from a campaign's archive."""
+    from annotation.results.report import build_report
+    from rejoinder.commands.terminal import print_results
+
+    results = _results(**asked)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        for name in results.file_names():
+            (out / name).write_bytes(results.file(name) or b"")
+    if as_json:
+        options.print_json(build_report(results.analysis, results.automatic))
+    else:
+        print_results(results)
+
+
+def _results(
     *,
     file: UserFile,
     scale: str,
     acceptable_from: str | None,
-    recall_pool: tuple[str, ...],
-    as_json: bool,
-) -> None:
-    """Compute a study's figures from a labels file."""
+    seed_of: tuple[tuple[str, str], ...],
+    compare: tuple[str, str] | None,
+    with_excluded: bool | None,
+    **chosen: Any,
+) -> "Results":
+    """An archive brings its scale and the choice of the page that it came from. Options win."""
+    import msgspec
+
+    from annotation.results.analysis import Analysis
+    from annotation.results.choice import Choice
+    from annotation.results.exports.archive import Archive, is_archive, read_archive
+    from annotation.results.exports.files import Results
     from annotation.results.labels_file import read_labels
-    from annotation.results.report import build_report
+    from annotation.results.outlook import outlook_of
+    from annotation.results.tracking import measure_automatically
 
-    study = read_labels(file, Scale.parse(scale, acceptable_from))
-    if unknown := set(recall_pool).difference(study.systems):
-        raise file.error(f"it has no system named {min(unknown)}.")
-    report = build_report(replace(study, recall_pool=recall_pool))
-    if as_json:
-        options.print_json(report)
+    if is_archive(file):
+        source = click.get_current_context().get_parameter_source("scale")
+        if acceptable_from or source != click.core.ParameterSource.DEFAULT:
+            raise file.error("an archive has its own scale. To change it, score its labels.jsonl.")
+        read = read_archive(file, with_excluded=with_excluded)
     else:
-        _print_tables(report)
-
-
-def _print_tables(report: dict[str, Any]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    from annotation.results.table import shows_own_posts, table_one
-
-    console = Console(markup=False, highlight=False, emoji=False, width=_NO_CUTTING)
-    console.print("{labels:,} labels by {labelers:,} labelers on {posts:,} posts.".format(**report))
-    own_posts = shows_own_posts(report, asked=False)
-    if own_posts:
-        console.print(
-            "No post has every system's answer, so each system is scored on its own posts."
-        )
-    elif (common := report["common_posts"]["posts"]) < report["posts"]:
-        console.print(f"The tables cover the {common:,} posts that every system answered.")
-
-    # A table for each group of columns, as all of them would not fit a terminal.
-    table = table_one(report, own_posts=own_posts)
-    for index, group in enumerate(table.groups):
-        shown = Table(group.title, box=box.SIMPLE_HEAD, show_edge=False)
-        for heading in group.headings:
-            shown.add_column(heading, justify="right", no_wrap=True)
-        for name, row in table.rows.items():
-            shown.add_row(name, *(cell.text for cell in row[index]))
-        console.print("", shown)
-    for reason in table.reasons:
-        console.print(f"– {reason}")
-
-    agreement = report["agreement"]
-    if "undefined" in agreement:
-        console.print(f"\nAgreement is undefined. {agreement['undefined']}")
-    else:
-        line = "\nFleiss' kappa {fleiss_kappa:.4f}, ordinal alpha {krippendorff_alpha:.4f}"
-        console.print(f"{line}, on {{units:,}} responses.".format(**agreement))
+        read = Archive(read_labels(file, Scale.parse(scale, acceptable_from)), Choice(), None)
+    chosen |= {
+        "seed_of": dict(seed_of),
+        **dict(zip(("first", "second"), compare or (), strict=False)),
+    }
+    given = {name: value for name, value in chosen.items() if value or value == 0}
+    choice = msgspec.convert(msgspec.to_builtins(read.choice) | given, Choice)
+    study, posts, listed = read.labels
+    analysis = Analysis(study, choice)
+    return Results(
+        analysis, read.automatic or measure_automatically(posts, listed), outlook_of(analysis)
+    )

@@ -13,7 +13,9 @@ from rejoinder import startup
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-@click.option("--no-sample", is_flag=True, help="Do not make the sample campaign on a first start.")
+@click.option(
+    "--no-sample", is_flag=True, help="Do not make the sample campaigns on a first start."
+)
 def serve(host: str, port: int, no_sample: bool) -> None:
     """Run the site, and a worker too unless REDIS_URL is set."""
     listener = _listen(host, port)
@@ -23,8 +25,8 @@ def serve(host: str, port: int, no_sample: bool) -> None:
 
     from annotation.accounts.actions import first_admin_without_password
     from annotation.accounts.links import absolute_link, login_link, remember_address
-    from annotation.campaigns.sample import create_sample_on_first_start
     from annotation.jobs.models import Queue
+    from annotation.managing.first_start import create_samples_on_first_start
     from rejoinder.supervisor import embedded_workers
     from rejoinder.wsgi import application
 
@@ -32,7 +34,7 @@ def serve(host: str, port: int, no_sample: bool) -> None:
     settings.ALLOWED_HOSTS.append(name)
     remember_address(f"http://{name}:{listener.getsockname()[1]}")
     if not no_sample:
-        create_sample_on_first_start()
+        create_samples_on_first_start()
     server = waitress.create_server(
         application,
         sockets=[listener],

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from annotation.campaigns.responses_file import read_responses
-from annotation.results.export import FORMATS, export_labels
+from annotation.results.exports.sheets import FORMATS, export_labels
 from annotation.results.labels_file import read_labels
 from annotation.results.study import Label, Study
 from annotation.scale import Scale
@@ -59,7 +59,7 @@ def test_labelers_rows_in_any_order_are_about_the_same_responses():
     text = (
         "post,system,response,labeler,label\np,A,x,1,Good\np,A,y,2,bad\np,A,x,2, Good \np,A,y,1,Bad"
     )
-    assert [(each.rank, each.level) for each in read_labels(file_of(text), SCALE).labels] == [
+    assert [(each.rank, each.level) for each in read_labels(file_of(text), SCALE).study.labels] == [
         (1, 2),
         (2, 0),
         (1, 2),
@@ -86,7 +86,7 @@ def test_labelers_rows_in_any_order_are_about_the_same_responses():
         ("p,A,first,x,L,Good,1", 'line 2: the rank "first" is not a whole number'),
         ("p,A,5000,x,L,Good,1", "line 2: a system can give a post at most 1,000"),
         ("p,,1,x,L,Good,1", "line 2: the system needs a name"),
-        ("p,A,1,x,,Good,1", "line 2: the labeler is empty"),
+        ("p,A,1,x,,Good,1", "line 2: the labeler needs a name"),
     ],
 )
 def test_a_contradiction_in_a_labels_file_is_named(rows, message):
@@ -115,7 +115,8 @@ def study_of(responses):
 def test_an_export_reads_back_exactly(format_name, responses):
     study = study_of(responses)
     assert (
-        read_labels(UserFile(f"f.{format_name}", export_labels(study, format_name)), SCALE) == study
+        read_labels(UserFile(f"f.{format_name}", export_labels(study, format_name)), SCALE).study
+        == study
     )
 
 

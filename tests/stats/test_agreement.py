@@ -7,7 +7,17 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from statsmodels.stats.inter_rater import fleiss_kappa as reference_kappa
 
-from annotation.stats.agreement import fleiss_kappa, ordinal_alpha
+from annotation.stats import agreement
+
+
+def fleiss_kappa(counts):
+    return agreement.fleiss_kappa(agreement.Units(np.arange(len(counts)) // 2, counts)).value.item()
+
+
+def ordinal_alpha(counts):
+    return agreement.ordinal_alpha(
+        agreement.Units(np.arange(len(counts)) // 2, counts)
+    ).value.item()
 
 
 def tables(labels_a_unit):

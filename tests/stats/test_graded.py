@@ -4,8 +4,7 @@ import pytest
 from pyNTCIREVAL import Labeler
 from pyNTCIREVAL.metrics import PPlusMeasure, nERR
 
-from annotation.results.report import build_report
-from tests.stats.test_report import grouped_by, random_study
+from tests.stats.test_report import grouped_by, random_study, report_of
 
 
 def by_ntcireval(sheet, system):
@@ -29,7 +28,7 @@ def by_ntcireval(sheet, system):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_stc_measures_agree_with_ntcireval(seed):
     study = random_study(seed)
-    for system, figures in build_report(study)["systems"].items():
+    for system, figures in report_of(study)["systems"].items():
         by_post = []
         for post in grouped_by(study.labels, "post"):
             if sheets := [

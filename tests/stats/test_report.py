@@ -5,6 +5,8 @@ from statistics import mean
 
 import pytest
 
+from annotation.results.analysis import Analysis
+from annotation.results.choice import Choice
 from annotation.results.report import build_report
 from annotation.results.study import Label, Study
 from annotation.scale import Scale
@@ -30,6 +32,10 @@ def random_study(seed):
             ]
     rng.shuffle(labels)
     return Study(labels, Scale.parse(), grouped=True)
+
+
+def report_of(study, **choice):
+    return build_report(Analysis(study, Choice(**choice)))
 
 
 def grouped_by(labels, *fields):
@@ -65,7 +71,7 @@ def diversity(labels, system, k):
 @pytest.mark.parametrize("seed", range(60))
 def test_every_figure_follows_its_definition(seed):
     study = random_study(seed)
-    for system, figures in build_report(study)["systems"].items():
+    for system, figures in report_of(study)["systems"].items():
         own = [each for each in study.labels if each.system == system]
         depths = range(1, max(each.rank for each in own) + 1)
         assert list(figures["levels"].values()) == pytest.approx(
@@ -95,7 +101,8 @@ def test_a_text_that_two_systems_gave_is_one_unit_of_agreement(labels_file):
     assert (
         run_json("score", labels_file(f"{shared} p,Y,a,A,Bad p,Y,a,B,Good"))["agreement"] == alone
     )
-    assert alone == pytest.approx({"fleiss_kappa": -1 / 3, "krippendorff_alpha": 0, "units": 2})
+    figures = alone["fleiss_kappa"], alone["krippendorff_alpha"], alone["units"]
+    assert figures == pytest.approx((-1 / 3, 0, 2))
 
 
 def test_skipping_hard_posts_does_not_raise_a_system_in_the_table(labels_file):

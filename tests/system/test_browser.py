@@ -131,5 +131,5 @@ def test_an_admin_sets_a_password_fills_a_campaign_and_reads_its_results(
     finish(labelling)
     page.get_by_role("link", name="Results").click()
     expect(page.locator("#table-one tbody")).to_contain_text(
-        re.compile(r"60\.00\s+0\.00\s+40\.00\s+0\.4000")
+        re.compile(r"60\.000\.0040\.000\.8000\.4000")
     )

@@ -43,6 +43,8 @@ def test_a_wheel_runs_a_first_start_from_any_folder(tmp_path, site_with):
     home = admin.get("/").text
     assert "The sample models are toys" in home
     assert "<progress" in home
+    assert "Simulated: the systems are invented" in admin.get("/campaigns/simulated/results/").text
+    assert admin.get("/campaigns/simulated/figure-2.pdf").content.startswith(b"%PDF")
     assert "新建评测" in admin.get("/", headers={"Accept-Language": "zh-CN"}).text
     assert admin.get("/static/labelling/main.js").status_code == 200
     token = re.search(r"/join/(\w+)/", admin.get("/campaigns/sample/people/").text)[1]
@@ -56,7 +58,7 @@ def test_a_wheel_runs_a_first_start_from_any_folder(tmp_path, site_with):
     site.stop()
     site.serve(sample=True)
     assert site.log.count("/welcome/") == 1
-    assert site.count("campaigns_campaign") == 1
+    assert site.count("campaigns_campaign") == 2
     assert admin.get("/models/").url.path == "/models/"  # The secret key is the same.
 
 
@@ -113,7 +115,10 @@ def test_a_port_in_use_gets_a_plain_message(site):
     [
         ("main(['--help'], standalone_mode=False)", {"torch", "django", "numpy"}),
         ("main(['score', 'labels.csv'], standalone_mode=False)", {"torch", "django", "jieba"}),
-        ("import rejoinder.wsgi, rejoinder.urls", {"torch", "jieba", "scipy", "celery"}),
+        (
+            "import rejoinder.wsgi, rejoinder.urls",
+            {"torch", "jieba", "scipy", "celery", "sacrebleu", "matplotlib"},
+        ),
     ],
 )
 def test_heavy_libraries_load_only_where_they_are_needed(site, code, unwanted):

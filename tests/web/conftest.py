@@ -14,6 +14,7 @@ from tests.support.files import csv_bytes, csv_file, response_rows
 from tests.support.labelers import simulated_answers
 from worker.app import run_job
 from worker.filling import fill_batch
+from worker.measuring import measure_campaign
 from worker.training import train_model
 
 
@@ -154,7 +155,7 @@ def work():
     """Do the jobs that are ready, as a worker would, in this process."""
 
     def run(at_most=1000):
-        functions = {"train": train_model, "fill": fill_batch}
+        functions = {"train": train_model, "fill": fill_batch, "measure": measure_campaign}
         for _ in range(at_most):
             if job := Job.objects.ready().order_by("pk").first():
                 run_job(job.pk, functions[job.task])

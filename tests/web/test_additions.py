@@ -7,6 +7,7 @@ import pytest
 from annotation.labelling import composing
 from annotation.results.queries import campaign_study
 from tests.support.files import MARK, response_rows
+from tests.support.studies import figures_in
 
 HEADER = ("post", "system", "response")
 NEWCOMER = [
@@ -84,7 +85,7 @@ def test_a_top_up_gives_the_figures_of_one_sitting_whichever_texts_are_decoys(
         api("/study/additions", responses=[HEADER, *rows[name]])
         top_ups.append(label(script))
     assert script.patch(top_ups[0], done=True).status_code == 200  # A late retry.
-    assert api("/study/results") == api("/once/results")
+    assert figures_in(api("/study/results")) == figures_in(api("/once/results"))
 
 
 def test_a_system_with_no_new_text_needs_no_work(finished, api):

@@ -5,6 +5,7 @@ from django.test import Client
 
 from annotation.campaigns.labelers import invite_link
 from annotation.campaigns.lifecycle import move_to
+from annotation.results.pages.views import TABS
 from tests.support.files import MARK
 
 
@@ -36,8 +37,9 @@ def test_a_marked_system_name_is_in_nothing_sent_to_a_labeler(campaign, script, 
                 "set-up/",
                 "review/",
                 "people/",
-                "results/",
+                *(f"results/{tab.path}" for tab in TABS.values()),
                 "results.json",
+                "archive.zip",
                 "labels.csv",
             )
         ),
@@ -91,9 +93,18 @@ def test_an_admin_who_labels_cannot_download_who_wrote_a_post_still_ahead(
         if way_in == "own button"
         else invite_link(campaign.labelers.all()[1])
     )
-    refused = owner.get("/campaigns/study/labels.csv", follow=True)
-    assert "You also label this campaign" in refused.text
-    assert "我不知道" not in refused.text
+    for path in (
+        "labels.csv",
+        "archive.zip",
+        "results/posts/",
+        "results/post/?post=1",
+        "results/disputed/",
+    ):
+        refused = owner.get(f"/campaigns/study/{path}")
+        assert "You also label this campaign" in refused.text
+        assert "我不知道" not in refused.text
+    for path in ("", "by-depth/", "comparisons/", "agreement/", "automatic/", "exports/"):
+        assert "我不知道" not in owner.get(f"/campaigns/study/results/{path}").text
 
     task = owner.post("/api/v1/campaigns/study/next").json()["task"]
     answers = [{"response": each["id"], "label": "Bad"} for each in task["responses"]]
@@ -103,6 +114,6 @@ def test_an_admin_who_labels_cannot_download_who_wrote_a_post_still_ahead(
     assert owner.get("/campaigns/study/labels.csv").status_code == 200
 
     script.finish()
-    assert owner.get("/campaigns/study/labels.csv").status_code == 302
+    assert owner.get("/campaigns/study/labels.csv").status_code == 403
     move_to(campaign, "closed")
     assert owner.get("/campaigns/study/labels.csv").status_code == 200

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotation.labelling.models import Assignment, Task
 from annotation.results.queries import campaign_study
 from tests.support.files import csv_file, response_rows
+from tests.support.studies import figures_in
 from tests.web.test_dealing import counted_labelers, lapse
 
 PRACTICE = [
@@ -60,7 +61,7 @@ def test_hidden_items_look_real_enter_no_figure_and_measure_the_labeler(
         ]
         hidden.patch(task, answers, done=True)
         plain.answer(plain.take(), {}, otherwise=("Good", 1))
-    assert api("/study/results") == api("/plain/results")
+    assert figures_in(api("/study/results")) == figures_in(api("/plain/results"))
     found = record(api, "L1")
     assert (found["check_accuracy"], found["self_agreement"], found["judgments"]) == (0.5, 0, 12)
 
@@ -140,13 +141,14 @@ def test_excluding_takes_a_reason_reopens_the_posts_and_can_be_undone(
     api("/study/labelers/L1/exclude", {"reason": "failed the checks"})
     assert (counted_labelers(campaign), careless.next()["reason"]) == ({"L2"}, "done")
     assert len(careful.finish_all()) == 2
-    assert api("/study/results") != api("/study/results?excluded=kept") == original
+    without, kept = (figures_in(api(f"/study/results?excluded={way}")) for way in ("out", "kept"))
+    assert without != kept == figures_in(original)
     page = signed_in("reader", campaign, "researcher").get("/campaigns/study/results/").text
     assert "failed the checks" in page
     assert "Show the figures with them" in page
 
     api("/study/labelers/L1/readmit", {"reason": "the checks were wrong"})
-    assert api("/study/results") == original
+    assert figures_in(api("/study/results")) == figures_in(original)
     assert record(api, "L2")["surplus"] == 2
     log = [(each["who"], each["what"], each["subject"]) for each in api("/study/quality")["events"]]
     assert log == [("owner", "excluded", "L1"), ("owner", "readmitted", "L1")]

@@ -1,8 +1,32 @@
+import html
+import re
+
 import pytest
 
-from annotation.results.export import FORMATS
+from annotation.campaigns.creation import Plan, create_campaign
+from annotation.campaigns.fills import TrainedSystem
+from annotation.campaigns.lifecycle import move_to
+from annotation.jobs.models import Job
+from annotation.results.exports.sheets import FORMATS
+from annotation.results.pages.views import TABS
 from tests.support.commands import run, run_json
-from tests.support.files import MARK, response_rows
+from tests.support.files import MARK, csv_bytes, csv_file, response_rows
+from tests.support.studies import figures_in
+
+RESULTS = "/campaigns/study/results/"
+
+
+@pytest.fixture
+def labelled(campaign_of, scripts_of):
+    campaign = campaign_of(posts=12)
+    for script in scripts_of(campaign):
+        script.finish_all()
+    return campaign
+
+
+def row_names(page):
+    table = page[page.index('id="table-one"') :]
+    return re.findall('<th scope="row">(.*?)</th>', table)
 
 
 @pytest.mark.parametrize("grouping", [True, False])
@@ -18,12 +42,13 @@ def test_the_dashboard_equals_the_score_of_the_export(
     file.write_bytes(run("campaign", "export", "study", "--format", format_name).stdout_bytes)
     report = run_json("score", file)
     assert report["labels"] == 3 * (6 * 5 + 5)
-    assert owner.get("/campaigns/study/results.json").json() == report
+    assert figures_in(owner.get("/campaigns/study/results.json").json()) == figures_in(report)
     file.write_bytes(owner.get(f"/campaigns/study/labels.{format_name}").content)
     assert run_json("score", file) == report
 
     page = owner.get("/campaigns/study/results/").text
-    assert f"{report['agreement']['fleiss_kappa']:.4f}" in page
+    kappa = f"{report['agreement']['fleiss_kappa']:.4f}".replace("-", "−")
+    assert kappa in owner.get(f"{RESULTS}agreement/").text
     assert f">{100 * report['systems']['-x']['acceptable_at']['5']:.2f}<" in page
     assert ("F1" in page) == grouping
 
@@ -52,7 +77,9 @@ def test_the_dashboard_says_why_a_figure_is_missing(campaign, script, owner):
     script.finish()
     page = owner.get("/campaigns/study/results/").text
     assert "1 of 9 tasks finished" in page
-    assert "No response has two or more labels" in page
+    assert "No response has two or more labels" in owner.get(f"{RESULTS}agreement/").text
+    assert "There is one labeler" in page
+    assert "Intervals and tests need 10 posts" in page
     assert "no labelled response at this rank" in page
     assert "nan" not in page.lower()
 
@@ -71,7 +98,161 @@ def test_users_text_is_never_markup(campaign_of, scripts_of, owner):
     )
     scripts_of(campaign)[0].finish()
     owner.post("/campaigns/study/join/")
-    for path in ("/", "/campaigns/study/", "/campaigns/study/results/", "/label/study/"):
+    move_to(campaign, "closed")
+    tabs = [f"{RESULTS}{tab.path}?post=1&numbers" for tab in TABS.values()]
+    for path in ("/", "/campaigns/study/", "/label/study/", *tabs):
         page = owner.get(path).text
         assert "&lt;img src=x&gt;" in page
         assert tag not in page
+
+
+@pytest.mark.parametrize("tasks", [0, 1, 36])
+def test_every_link_of_every_tab_leads_somewhere(campaign_of, scripts_of, owner, work, tasks):
+    scripts = scripts_of(campaign_of(posts=12))
+    for number in range(tasks):
+        scripts[number % 3].finish()
+    owner.get(RESULTS)
+    work()
+    shapes = {}
+    for tab in TABS.values():
+        page = owner.get(f"{RESULTS}{tab.path}?post=1").text
+        assert not re.search(r"\b(nan|None|inf)\b", page), tab.path
+        for link in map(
+            html.unescape, re.findall('href="(/campaigns/study/results/.*?|[?].*?)"', page)
+        ):
+            address = link if link.startswith("/") else f"{RESULTS}{tab.path}{link}"
+            shapes[re.sub("=[^&]*", "", address)] = address.partition("#")[0]
+    assert {owner.get(address).status_code for address in shapes.values()} == {200}
+
+
+def test_headings_sort_the_table_and_the_address_keeps_the_choice(labelled, owner):
+    names = [f"{MARK}-a", f"{MARK}-b"]
+    assert row_names(owner.get(f"{RESULTS}?sort-table-one=-length").text) == names
+    assert row_names(owner.get(f"{RESULTS}?sort-table-one=length").text) == names[::-1]
+    page = owner.get(f"{RESULTS}?system={names[1]}&pool={names[1]}&sort-table-one=f1").text
+    assert row_names(page) == names[1:]
+    assert f'href="{RESULTS}by-depth/?system={names[1]}&amp;pool={names[1]}"' in page
+    assert f"meanings given by: {names[1]}." in page
+
+
+@pytest.mark.parametrize(
+    "query", ["system=x", "measure=f9", "k=0", "posts=all", "first=x", "claim=x"]
+)
+def test_a_choice_that_makes_no_sense_is_refused_with_its_cause(labelled, owner, api, query):
+    page = owner.get(f"{RESULTS}?{query}")
+    assert page.status_code == 400
+    assert api(f"/study/results?{query}", status=400)["detail"] in html.unescape(page.text)
+
+
+def test_a_live_page_is_sent_again_only_once_something_has_changed(campaign, script, owner, work):
+    def version():
+        return re.search('"Results-Version": "(.*?)"', owner.get(RESULTS).text)[1]
+
+    def is_sent(seen):
+        return owner.get(RESULTS, headers={"Results-Version": seen}).status_code == 200
+
+    seen, task = version(), script.take()
+    assert not is_sent(seen)
+    for change in (lambda: script.finish(task), work, lambda: script.answer(task, {})):
+        change()
+        assert is_sent(seen)
+        assert not is_sent(seen := version())
+    assert "Interim" in owner.get(RESULTS).text
+    assert "Interim" in owner.get("/campaigns/study/table-1.tex").text
+    move_to(campaign, "closed")
+    assert is_sent(seen)
+    assert not re.search("Interim|hx-get", owner.get(RESULTS).text)
+
+
+def test_the_main_comparison_is_free_to_change_until_opening_and_logged_after(
+    campaign_of, scripts_of, owner, api
+):
+    campaign = campaign_of(posts=10, open_when_ready=False)
+    plan = {"measure": "f1", "k": 2, "first": f"{MARK}-b", "second": f"{MARK}-a"}
+    assert (
+        "two different"
+        in api("/study/main-comparison", plan | {"first": "x"}, status=400)["detail"]
+    )
+    assert api("/study/main-comparison", plan)["main_measure"] == "f1@2"
+    move_to(campaign, "open")
+    for script in scripts_of(campaign):
+        script.finish_all()
+    api("/study/main-comparison", plan)
+    page = owner.get(RESULTS).text
+    for words in ("The main comparison", "on Diversity F1@2", "named before opening"):
+        assert words in page
+
+    api("/study/main-comparison", {"measure": "mean"})
+    page = owner.get(RESULTS).text
+    assert "named before opening" not in page
+    assert f"f1@2 · {MARK}-b · {MARK}-a → mean@2 · {MARK}-b" in page
+    assert "changed after labelling opened" in owner.get("/campaigns/study/methods.md").text
+
+
+def test_an_admin_groups_seeds_and_a_reader_can_part_them(labelled, owner, api):
+    for system in labelled.systems.all():
+        api(f"/study/systems/{system.pk}", {"seed_of": "mine"})
+    page = owner.get(RESULTS).text
+    assert (row_names(page), "SD " in page, "Seeds grouped anew" in page) == (["mine"], True, True)
+    assert len(row_names(owner.get(f"{RESULTS}?seeds=apart&first=mine").text)) == 2
+
+
+def test_power_comes_from_assumptions_until_there_is_a_pilot(campaign_of, scripts_of, owner):
+    def gap(query=""):
+        return float(
+            re.search(r"a gap of ([\d.]+) points", owner.get(f"{RESULTS}power/?{query}").text)[1]
+        )
+
+    campaign = campaign_of(posts=12)
+    assert "rests on assumed spreads" in owner.get(f"{RESULTS}power/").text
+    # 2.8 standard errors, for 80% power at 5%.
+    assert gap("plan_posts=10000&sd_posts=100&sd_noise=0") == pytest.approx(2.8)
+    assert "more labelers than there are" in owner.get(f"{RESULTS}power/?plan_overlap=4").text
+    for script in scripts_of(campaign):
+        script.finish_all()
+    assert "The pilot is" in owner.get(f"{RESULTS}power/").text
+    assert gap("plan_posts=4000") == pytest.approx(gap("plan_posts=1000") / 2, abs=0.1)
+
+
+def test_the_posts_behind_a_gap_are_in_order_of_it(campaign_of, scripts_of, owner):
+    script = scripts_of(campaign_of(overlap=1))[0]
+    for good in ("丙0", "甲1", "none"):
+        script.answer(script.take(), {good: ("Good", 7)})
+    page = owner.get(f"{RESULTS}posts/?first={MARK}-a&second={MARK}-b").text
+    assert re.findall(r"第(\d)个帖子", page) == ["1", "2", "0"]
+    post = owner.get(f"{RESULTS}post/?post=2").text
+    assert re.search(r"The groups of L1.*#1.*甲1", post, re.DOTALL)
+    assert owner.get(f"{RESULTS}post/?post=9").status_code == 404
+
+
+def test_a_worker_measures_again_when_responses_are_added(labelled, owner, api, work):
+    assert api("/study/results")["automatic"] is None
+    assert "No worker is running" in owner.get(f"{RESULTS}automatic/").text
+    work()
+    assert "BLEU needs references" in owner.get(f"{RESULTS}automatic/").text
+    api(
+        "/study/additions",
+        responses=[("post", "system", "response"), ("第0个帖子", "new", "a b a")],
+    )
+    assert api("/study/results")["automatic"] is None
+    work()
+    assert api("/study/results")["automatic"]["systems"]["new"]["distinct_1_at_1"]["value"] == 2 / 3
+    assert Job.objects.count() == 1
+
+
+def test_automatic_measures_are_those_of_evaluate(
+    scripts_of, api, work, model_of, checkpoints, tmp_path
+):
+    posts = [("post", "reference"), ("one tea", "tea is fine"), ("one rain", "rain is fine")]
+    (file := tmp_path / "posts.csv").write_bytes(csv_bytes(posts))
+    trained = [TrainedSystem(model_of("seq2seq"), "seq2seq")]
+    campaign = create_campaign(Plan(slug="study", posts=csv_file(posts), trained=trained, beam=5))
+    work()
+    scripts_of(campaign)[0].finish()
+    api("/study/results")
+    work()
+    found = api("/study/results")["automatic"]["systems"]["seq2seq"]
+    expected = run_json("evaluate", checkpoints("seq2seq"), file, "--beam", 5)["systems"]["seq2seq"]
+    for key in ("bleu_4", "distinct_2_at_5", "embedding_greedy"):
+        assert found[key] == expected["measures"][key]
+        assert found[key]["value"] is not None

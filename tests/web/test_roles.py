@@ -8,6 +8,7 @@ from annotation.campaigns.fills import TrainedSystem
 from annotation.campaigns.labelers import invite_link, token_of
 from annotation.campaigns.models import Crowd
 from annotation.managing.routes import OPERATIONS
+from annotation.results.pages.views import TABS
 from annotation.trained.actions import start_training
 from models_core.settings import TrainingSettings
 from tests.support.commands import refusal, run
@@ -45,14 +46,15 @@ WHO_MAY = {
     **{f"api-{name}": ("post", ADMINS) for name in OPERATIONS},
     **{f"api-{name}": ("get", ADMINS) for name in ("campaign", "review", "preview", "quality")},
     "api-results": ("get", READERS),
-    "api-export": ("get", READERS),
+    "api-download": ("get", READERS),
+    "api-upload-labels": ("post", SITE),
+    "upload-labels": ("post", SITE),
     "api-campaigns": ("post", SITE),
     "api-models": ("get", ADMINS | {"outsider"}),  # Who runs another campaign.
     "api-progress": ("get", LABELER),
     "join-as-member": ("post", ADMINS),
-    "results": ("get", READERS),
-    "figures": ("get", READERS),
-    "export": ("get", READERS),
+    **dict.fromkeys(TABS, ("get", READERS)),
+    "download": ("get", READERS),
     "label": ("get", LABELER),
     "api-next": ("post", LABELER),
     "api-task": ("patch", LABELER),
@@ -74,7 +76,7 @@ def test_a_route_admits_only_its_roles(route, person, campaign_of, scripts_of, s
     script = scripts_of(campaign)[0]
     values = {
         "slug": "study",
-        "name": "L1",
+        "name": "labels" if "download" in route else "L1",
         "fill_id": campaign.fills.get().pk,
         "system_id": campaign.systems.first().pk,
         "key": Crowd.objects.create(campaign=campaign, key="k", tasks_each=1).key,

@@ -8,6 +8,7 @@ from annotation.labelling.models import Assignment, Item, Task
 from annotation.trained.actions import add_checkpoint
 from tests.support.commands import run, run_json
 from tests.support.files import MARK, csv_bytes, response_rows
+from tests.support.studies import figures_in
 
 HEADER = ("post", "system", "response")
 
@@ -126,7 +127,7 @@ def test_the_papers_protocol_is_one_request(api, every_system, work, scripts_of,
         api.client.get("/api/v1/campaigns/study/labels.csv").content
     )
     pool = [word for name in RECALL_POOL for word in ("--recall-pool", name)]
-    assert run_json("score", tmp_path / "labels.csv", *pool) == report
+    assert figures_in(run_json("score", tmp_path / "labels.csv", *pool)) == figures_in(report)
 
 
 def test_recall_is_against_the_pooled_systems_alone(campaign_of, scripts_of, api):

@@ -14,7 +14,7 @@ from annotation.labelling.progress import campaign_progress
 class CampaignName(s.ModelSerializer[models.Campaign]):
     class Meta:
         model = models.Campaign
-        fields = ("slug", "title", "stage")
+        fields = ("slug", "title", "stage", "origin")
 
 
 class System(s.ModelSerializer[models.System]):
@@ -23,7 +23,16 @@ class System(s.ModelSerializer[models.System]):
 
     class Meta:
         model = models.System
-        fields = ("id", "name", "depth", "in_recall_pool", "pending", "posts", "responses")
+        fields = (
+            "id",
+            "name",
+            "depth",
+            "in_recall_pool",
+            "seed_of",
+            "pending",
+            "posts",
+            "responses",
+        )
 
 
 class Fill(s.Serializer[Any]):
@@ -77,6 +86,7 @@ class Progress(s.Serializer[Any]):
 
 class Campaign(s.ModelSerializer[models.Campaign]):
     levels = s.ListField(child=s.CharField())
+    main_comparison = s.ListField(child=s.CharField())
     acceptable_from = s.SerializerMethodField()
     known_answers = s.SerializerMethodField()
     systems = s.SerializerMethodField()
@@ -95,6 +105,7 @@ class Campaign(s.ModelSerializer[models.Campaign]):
             *CampaignName.Meta.fields,
             *("levels", "acceptable_from", "grouping", "guidelines", "overlap", "lease_minutes"),
             *("checks_a_task", "repeats_a_task", "known_answers", "systems", "fills"),
+            *("main_measure", "main_comparison"),
             *("labelers", "crowd", "members", "progress", "login_link"),
         ]
 

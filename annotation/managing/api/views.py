@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
@@ -5,7 +6,7 @@ from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import status
-from rest_framework.exceptions import PermissionDenied
+from rest_framework.exceptions import ParseError, PermissionDenied
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -24,8 +25,10 @@ from annotation.managing.api.authentication import UserAuthentication
 from annotation.managing.campaign_operations import Delete
 from annotation.managing.new_campaign import NewCampaign
 from annotation.managing.operation import Operation
-from annotation.results.export import FORMATS
-from annotation.results.views import labels_download, requested_report
+from annotation.managing.upload_labels import UploadLabels
+from annotation.results.pages.address import PARAMETERS
+from annotation.results.pages.downloads import MEDIA_TYPES, download
+from annotation.results.pages.reading import Reading, UnblindingError
 from annotation.trained.models import TrainedModel
 from models_core.errors import UserError
 
@@ -35,8 +38,8 @@ class UserView(APIView):
     authentication_classes = (UserAuthentication,)
     parser_classes = (JSONParser, MultiPartParser)
 
-    def campaign(self, role: Role = Role.ADMIN) -> Campaign:
-        return access_campaign(self.request, self.kwargs["slug"], role)
+    def campaign(self) -> Campaign:
+        return access_campaign(self.request, self.kwargs["slug"], Role.ADMIN)
 
 
 class Models(UserView):
@@ -60,11 +63,24 @@ class Campaigns(UserView):
     )
     def post(self, request: Request) -> Response:
         """Create a campaign, as a draft. For site administrators."""
-        access_site_admin(request)
-        form = requests.bound(NewCampaign, request)
-        if campaign := form.attempt():
-            return Response(serializers.Campaign(campaign).data, status.HTTP_201_CREATED)
-        raise requests.refusal(form)
+        return _create(request, NewCampaign)
+
+
+class Uploads(UserView):
+    @extend_schema(
+        request=requests.serializer_of(UploadLabels), responses={201: serializers.Campaign}
+    )
+    def post(self, request: Request) -> Response:
+        """Make a closed campaign of labels from elsewhere. For site administrators."""
+        return _create(request, UploadLabels)
+
+
+def _create(request: Request, kind: Callable[..., NewCampaign | UploadLabels]) -> Response:
+    access_site_admin(request)
+    form = requests.bound(kind, request)
+    if campaign := form.attempt():
+        return Response(serializers.Campaign(campaign).data, status.HTTP_201_CREATED)
+    raise requests.refusal(form)
 
 
 class OneCampaign(UserView):
@@ -97,27 +113,40 @@ class Quality(UserView):
         return Response(serializers.Quality(found | {"events": campaign.events}).data)
 
 
+_CHOICE = [
+    OpenApiParameter(name, description=meaning, many=name in {"system", "pool", "elastic"})
+    for name, meaning in PARAMETERS.items()
+]
+
+
 class Results(UserView):
-    @extend_schema(
-        parameters=[OpenApiParameter("excluded", enum=["kept"], description="Count them too.")],
-        responses=OpenApiTypes.OBJECT,
-    )
-    def get(self, request: Request, slug: str) -> Response:
+    @extend_schema(parameters=_CHOICE, responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, slug: str) -> HttpResponse:
         """The figures, as `rejoinder score --json` prints them."""
-        return Response(requested_report(request, self.campaign(Role.RESEARCHER)))
+        return _download(request, slug, "results.json")
 
 
-class Labels(UserView):
+class Files(UserView):
     @extend_schema(
-        parameters=[OpenApiParameter("format_name", location="path", enum=list(FORMATS))],
-        responses={(200, each.media_type): OpenApiTypes.BINARY for each in FORMATS.values()},
+        parameters=[
+            *_CHOICE,
+            OpenApiParameter("identities", enum=["yes"], description="For admins, in the archive."),
+        ],
+        operation_id="campaigns_file",
+        responses={(200, each): OpenApiTypes.BINARY for each in MEDIA_TYPES.values()},
     )
-    def get(self, request: Request, slug: str, format_name: str) -> HttpResponse:
-        """The counted labels."""
-        try:
-            return labels_download(request, self.campaign(Role.RESEARCHER), format_name)
-        except UserError as error:
-            raise PermissionDenied(str(error)) from error
+    def get(self, request: Request, slug: str, name: str, format_name: str) -> HttpResponse:
+        """A file to export, such as labels.csv, table-1.tex, figure-2.pdf or archive.zip."""
+        return _download(request, slug, f"{name}.{format_name}")
+
+
+def _download(request: Request, slug: str, file_name: str) -> HttpResponse:
+    try:
+        return download(Reading(request, slug), file_name)
+    except UnblindingError as error:
+        raise PermissionDenied(str(error)) from error
+    except UserError as error:
+        raise ParseError(str(error)) from error
 
 
 class _Operate(UserView):

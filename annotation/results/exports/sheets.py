@@ -1,9 +1,8 @@
-"""Writing a labels file."""
+"""Rows as CSV, JSON Lines or xlsx, in which users' text stays text."""
 
 import csv
 import io
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import msgspec
 
@@ -12,47 +11,53 @@ from models_core.errors import UserError
 from models_core.errors import gettext as _
 from models_core.files.formulas import guard
 
-Rows = list[tuple[str | int, ...]]
+Row = tuple[str | float, ...]
+Rows = Sequence[Row]
+"""The first is the header."""
 
-_COLUMNS = ("post_id", "post", "system", "rank", "response", "labeler", "label", "meaning")
+LABEL_COLUMNS = ("post_id", "post", "system", "rank", "response", "labeler", "label", "meaning")
+
 _MAX_SHEET_ROWS = 1_048_576
 
 
 def export_labels(study: Study, format_name: str) -> bytes:
-    width = len(_COLUMNS) if study.grouped else len(_COLUMNS) - 1
-    rows: Rows = [_COLUMNS[:width]]
+    width = len(LABEL_COLUMNS) - (not study.grouped)
+    marked = study.about.simulated
+    rows: list[Row] = [LABEL_COLUMNS[:width] + ("simulated",) * marked]
     rows += [
-        (*label[:6], study.scale.levels[label.level], label.meaning)[:width]
+        (*label[:6], study.scale.levels[label.level], label.meaning)[:width] + ("yes",) * marked
         for label in study.labels
     ]
-    return FORMATS[format_name].write(rows)
+    return FORMATS[format_name](rows)
 
 
-def _csv(rows: Rows) -> bytes:
+def as_csv(rows: Rows) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([guard(str(cell)) for cell in row] for row in rows)
+    csv.writer(text).writerows(
+        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles Chinese.
 
 
-def _json_lines(rows: Rows) -> bytes:
+def as_json_lines(rows: Rows) -> bytes:
     header = [str(name) for name in rows[0]]
     return msgspec.json.Encoder().encode_lines(
         dict(zip(header, row, strict=True)) for row in rows[1:]
     )
 
 
-def _xlsx(rows: Rows) -> bytes:
+def as_xlsx(rows: Rows) -> bytes:
     import xlsxwriter  # Only this format pays for loading it.
 
     if len(rows) > _MAX_SHEET_ROWS:
         raise UserError(_("There are more labels than a sheet has rows. Export csv or jsonl."))
     data = io.BytesIO()
     with xlsxwriter.Workbook(data, {"in_memory": True}) as workbook:
-        sheet = workbook.add_worksheet("labels")
+        sheet = workbook.add_worksheet()
         sheet.freeze_panes(1, 0)
         for y, row in enumerate(rows):
             for x, cell in enumerate(row):
-                if isinstance(cell, int):
+                if not isinstance(cell, str):
                     sheet.write_number(y, x, cell)
                 elif cell.startswith("<r>") and cell.endswith("</r>"):
                     # XlsxWriter would take this for its own markup and write it unescaped.
@@ -62,13 +67,8 @@ def _xlsx(rows: Rows) -> bytes:
     return data.getvalue()
 
 
-class Format(NamedTuple):
-    write: Callable[[Rows], bytes]
-    media_type: str
-
-
-FORMATS = {
-    "csv": Format(_csv, "text/csv; charset=utf-8"),
-    "jsonl": Format(_json_lines, "application/jsonl; charset=utf-8"),
-    "xlsx": Format(_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+FORMATS: dict[str, Callable[[Rows], bytes]] = {
+    "csv": as_csv,
+    "jsonl": as_json_lines,
+    "xlsx": as_xlsx,
 }

@@ -1,0 +1,16 @@
+"""What a first start makes: a finished study to explore, and one to label."""
+
+from django.db import transaction
+
+from annotation.campaigns.models import Campaign
+from annotation.campaigns.sample import create_sample
+from annotation.results.simulated import simulated_labels
+from annotation.results.uploads import store_labels
+from annotation.trained.models import TrainedModel
+
+
+@transaction.atomic
+def create_samples_on_first_start() -> None:
+    if not Campaign.objects.exists() and not TrainedModel.objects.exists():
+        store_labels(simulated_labels(), slug="simulated", title="Simulated study")
+        create_sample()

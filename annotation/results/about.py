@@ -1,0 +1,126 @@
+"""What a campaign's results need to know besides its labels."""
+
+from collections import defaultdict
+
+from django.db.models import Count, Max, Min, OuterRef, Q, Subquery, Sum
+
+from annotation.campaigns.lifecycle import ANSWERED
+from annotation.campaigns.models import Campaign, Event, KnownAnswer, Origin, Stage, System
+from annotation.campaigns.queries import known_answer_counts
+from annotation.campaigns.review import review
+from annotation.labelling.blind import guidelines_text
+from annotation.labelling.models import LABELS, Item, Kind, Task
+from annotation.labelling.progress import flagged_tasks
+from annotation.results.choice import Choice
+from annotation.results.measures import Measure
+from annotation.results.study import About, Plan, Protocol
+from models_core.errors import UserError
+
+
+def about_campaign(campaign: Campaign, *, with_excluded: bool, awaited_posts: list[str]) -> About:
+    systems = campaign.systems.select_related("fill__model")
+    return About(
+        title=campaign.title,
+        simulated=campaign.origin == Origin.SIMULATED,
+        interim=campaign.stage != Stage.CLOSED,
+        sources={system.name: _source(system) for system in systems},
+        plan=plan_of(campaign),
+        protocol=_protocol(campaign) if campaign.collects else None,
+        excluded=list(campaign.labelers.filter(excluded=True).values_list("name", flat=True)),
+        repeats=_repeats(campaign, with_excluded),
+        awaited_posts=awaited_posts,
+    )
+
+
+def usual_choice(campaign: Campaign) -> Choice:
+    """What its admins have set."""
+    systems, plan = list(campaign.systems.all()), plan_of(campaign) or Plan("", "", "", False)
+    return Choice(
+        recall_pool=tuple(system.name for system in systems if system.in_recall_pool),
+        seed_of={system.name: system.seed_of for system in systems if system.seed_of},
+        measure=plan.measure,
+        first=plan.first,
+        second=plan.second,
+    )
+
+
+def comparable_names(campaign: Campaign) -> list[str]:
+    return list(dict.fromkeys(each.seed_of or each.name for each in campaign.systems.all()))
+
+
+def plan_of(campaign: Campaign) -> Plan | None:
+    """Less any part that a later change of scale, grouping or systems has left without meaning."""
+    try:
+        measure = Measure.parse(
+            campaign.main_measure, campaign.scale, grouped=campaign.grouping
+        ).key
+    except UserError:
+        measure = ""
+    pair = campaign.main_comparison
+    first, second = pair if pair and set(pair) <= set(comparable_names(campaign)) else ("", "")
+    if not measure and not first:
+        return None
+    changes = (Event.What.PLAN, Event.What.RECALL_POOL, Event.What.SEEDS)
+    return Plan(measure, first, second, not campaign.events.filter(what__in=changes).exists())
+
+
+def _source(system: System) -> str:
+    if system.fill is None:
+        return ""
+    model = system.fill.model
+    recipe = system.recipe or model.recipe
+    trained = f"{system.kind}, size {model.size}, recipe {recipe}, seed {model.seed}"
+    return f"{trained}, beam {system.fill.beam}"
+
+
+def _protocol(campaign: Campaign) -> Protocol:
+    posts, known = campaign.posts.filter(ANSWERED).count(), known_answer_counts(campaign)
+    tasks = Task.objects.filter(labeler__campaign=campaign, assignment__isnull=False)
+    work = tasks.exclude(finished_at=None).aggregate(
+        seconds=Sum("active_seconds", default=0.0),
+        sheets=Count("assignment", distinct=True),
+        first=Min("created_at"),
+        last=Max("finished_at"),
+    )
+    if measured := bool(work["sheets"]):
+        seconds_a_task = work["seconds"] / work["sheets"]
+    else:
+        seconds_a_task = review(campaign).hours * 3600 / max(1, posts * campaign.overlap)
+    labelers = campaign.labelers.filter(excluded=False)
+    flags = flagged_tasks(campaign).filter(labeler__excluded=False)
+    return Protocol(
+        posts=posts,
+        sampled=campaign.drew_posts,
+        overlap=campaign.overlap,
+        invited=labelers.count(),
+        guidelines=guidelines_text(campaign),
+        practice=known[KnownAnswer.Use.PRACTICE],
+        checks_a_task=campaign.checks_a_task if known[KnownAnswer.Use.CHECK] else 0,
+        repeats_a_task=campaign.repeats_a_task,
+        from_crowd=labelers.exclude(consented_at=None).count(),
+        flagged_posts=flags.values("assignment__post").distinct().count(),
+        hours=work["seconds"] / 3600,
+        seconds_a_task=seconds_a_task,
+        dates=(f"{work['first']:%Y-%m-%d}", f"{work['last']:%Y-%m-%d}") if measured else None,
+    )
+
+
+def _repeats(campaign: Campaign, with_excluded: bool) -> dict[str, tuple[int, int]]:
+    if not campaign.repeats_a_task and not campaign.round:  # Top-ups have repeats too.
+        return {}
+    first = Item.objects.filter(
+        LABELS, task__assignment=OuterRef("task__assignment"), text=OuterRef("text")
+    )
+    repeats = Item.objects.filter(
+        Q() if with_excluded else Q(task__labeler__excluded=False),
+        task__labeler__campaign=campaign,
+        kind=Kind.REPEAT,
+        task__finished_at__isnull=False,
+        task__skipped=False,
+    ).annotate(was=Subquery(first.values("level")[:1]))
+    alike = defaultdict(list)
+    for name, level, was in repeats.order_by("task__labeler_id").values_list(
+        "task__labeler__name", "level", "was"
+    ):
+        alike[name].append(level == was)
+    return {name: (sum(each), len(each)) for name, each in alike.items()}

@@ -1,0 +1,87 @@
+"""Gathering a campaign's archive. Only if asked does it hold anything that could name a person."""
+
+from annotation.campaigns.models import Campaign
+from annotation.labelling.models import GROUP, Item, Kind
+from annotation.labelling.progress import flagged_tasks
+from annotation.results.choice import Choice
+from annotation.results.exports.archive import write_archive
+from annotation.results.exports.sheets import Row
+from annotation.results.measuring import automatic_of, current_measuring, posts_and_responses
+from annotation.results.queries import campaign_study, counted_assignments
+from annotation.results.tracking import measure_automatically
+
+
+def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) -> bytes:
+    study = campaign_study(campaign)
+    with_excluded = campaign_study(campaign, with_excluded=True) if study.about.excluded else study
+    posts, listed = posts_and_responses(campaign)
+    more = {"uncounted.jsonl": _uncounted(campaign), "log.jsonl": _log(campaign, identities)}
+    if identities:
+        more |= {"people.jsonl": _people(campaign), "flags.jsonl": _flags(campaign)}
+    automatic = automatic_of(current_measuring(campaign)) or measure_automatically(posts, listed)
+    return write_archive(
+        (study, with_excluded),
+        choice=choice,
+        automatic=automatic,
+        posts=posts,
+        listed=listed,
+        more=more,
+    )
+
+
+def _uncounted(campaign: Campaign) -> list[Row]:
+    counted = counted_assignments(campaign, with_excluded=False)
+    items = Item.objects.filter(task__labeler__campaign=campaign).exclude(level=None)
+    rows: list[Row] = [("post_id", "response", "labeler", "label", "meaning", "reason")]
+    for item in (
+        items.annotate(group=GROUP)
+        .order_by("task__created_at", "position")
+        .values(
+            *(
+                "kind",
+                "text",
+                "level",
+                "group",
+                "task__finished_at",
+                "task__skipped",
+                "task__assignment",
+            ),
+            *("task__assignment__post__key", "task__labeler__name", "task__labeler__excluded"),
+        )
+    ):
+        reasons = {
+            item["kind"]: item["kind"] != Kind.REAL,
+            "unfinished": item["task__finished_at"] is None,
+            "skipped": item["task__skipped"],
+            "excluded": item["task__labeler__excluded"],
+            "surplus": item["task__assignment"] not in counted,
+        }
+        if reason := next((name for name, holds in reasons.items() if holds), None):
+            assert item["level"] is not None
+            post_id, label = (
+                item["task__assignment__post__key"] or "",
+                campaign.levels[item["level"]],
+            )
+            meaning = "" if item["group"] is None else str(item["group"])
+            rows.append(
+                (post_id, item["text"], item["task__labeler__name"], label, meaning, reason)
+            )
+    return rows
+
+
+def _log(campaign: Campaign, identities: bool) -> list[Row]:
+    """A reason is free text, which may well name somebody."""
+    rows: list[Row] = [("at", "what", "subject", "who", "reason")]
+    rows += [(e.at.isoformat(), e.what, e.subject, e.who, e.reason) for e in campaign.events.all()]
+    return rows if identities else [row[:3] for row in rows]
+
+
+def _people(campaign: Campaign) -> list[Row]:
+    columns = ("name", "user__username", "participant", "study", "session")
+    rows = (tuple(each or "" for each in row) for row in campaign.labelers.values_list(*columns))
+    return [("labeler", "account", *columns[2:]), *rows]
+
+
+def _flags(campaign: Campaign) -> list[Row]:
+    rows = flagged_tasks(campaign).values_list("assignment__post__key", "labeler__name", "flag")
+    return [("post_id", "labeler", "comment"), *rows.order_by("created_at")]

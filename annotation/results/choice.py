@@ -1,0 +1,33 @@
+"""What a reader chooses to look at: in a page's address, in `score`'s options, or in an archive."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from annotation.stats.estimates import Claim
+
+
+class Skipped(StrEnum):
+    """What to do about a post that some systems did not answer."""
+
+    COMMON = "common"
+    OWN = "own"
+    BAD = "bad"
+
+
+class Choice(Struct, frozen=True, kw_only=True):
+    systems: tuple[str, ...] = ()
+    """By default all, as for `recall_pool`."""
+    recall_pool: tuple[str, ...] = ()
+    elastic: tuple[str, ...] | None = None
+    """By default, those whose lists mostly stop short of their longest."""
+    seed_of: dict[str, str] = {}
+    """The name under which a system is averaged with others."""
+    measure: str = ""
+    first: str = ""
+    second: str = ""
+    posts: Skipped = Skipped.COMMON
+    claim: Claim = Claim.THESE
+    """Which interval tables and figures show."""
+    with_excluded: bool = False
+    seed: int = 0

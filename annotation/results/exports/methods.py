@@ -1,0 +1,197 @@
+"""A methods paragraph in the study's own numbers, and what a datasheet asks beyond it.
+
+The questions are those of the Human Evaluation Datasheet (Shimorina and Belz 2022) about the
+sample, the evaluators and the design. Like every export, this is in English.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from annotation.results import verdicts
+from annotation.results.agreement import agreement_figures
+from annotation.results.analysis import Analysis
+from annotation.results.exports.typeset import plain_markdown
+from annotation.results.outlook import outlook_of
+from annotation.results.tables.table import Cell
+from annotation.stats.estimates import MIN_POSTS, Claim
+from annotation.stats.gaps import RESAMPLES
+
+TO_FILL_IN = "[to fill in]"
+
+_AGREEMENTS = {
+    "fleiss_kappa": "Fleiss' kappa was {} on the levels",
+    "acceptable_kappa": "{} on acceptable or not",
+    "krippendorff_alpha": "Krippendorff's ordinal alpha was {}",
+    "groups_rand": "the adjusted Rand index between groupings was {}",
+}
+
+
+def methods_paragraph(analysis: Analysis) -> str:
+    parts = (_task(analysis), _quality(analysis), _agreement(analysis), _statistics(analysis))
+    return " ".join([*verdicts.marks(analysis.study.about), *(s for part in parts for s in part)])
+
+
+def datasheet(analysis: Analysis) -> dict[str, str]:
+    study, protocol, plan = analysis.study, analysis.study.about.protocol, analysis.study.about.plan
+    counts = analysis.as_labelled.lengths.sum(axis=0)
+    sources = {name: f" ({made})" for name, made in study.about.sources.items() if made}
+    measure = analysis.measure
+    sheet = {
+        "Systems, and responses rated": "; ".join(
+            f"{name}{sources.get(name, '')}: {count:,.0f}"
+            for name, count in zip(study.systems, counts, strict=True)
+        ),
+        "Choice of posts": TO_FILL_IN,
+        "Languages of posts and responses": TO_FILL_IN,
+        "Statistical power": _power(analysis),
+        "Number of evaluators": str(len(study.labelers)),
+        "Their expertise, first language, pay and relation to the authors": TO_FILL_IN,
+        "Recruitment": TO_FILL_IN,
+        "Training": TO_FILL_IN,
+        "Preregistration": TO_FILL_IN,
+        "Quality assurance": " ".join(_quality(analysis)) or TO_FILL_IN,
+        "Interface and conditions": TO_FILL_IN,
+        "Kind of judgment": (
+            f"Absolute and intrinsic, on the ordered scale {_listed(study.scale.levels)}."
+        ),
+        "Main measure": f"{measure.title}. {measure.meaning}",
+        "Guidelines": TO_FILL_IN,
+        "Ethics review, and personal data in the posts": TO_FILL_IN,
+    }
+    if protocol is None:
+        return sheet
+    drawn = "a seeded random sample" if protocol.sampled else "all"
+    named = "No main measure or comparison was named."
+    if plan:
+        when = "set before" if plan.before_opening else "changed after"
+        parts = filter(None, (plan.measure, plan.first, plan.second))
+        named = f"The plan was {when} labelling opened: {', '.join(parts)}."
+    crowd = f"{protocol.from_crowd} joined by a public link and agreed to a consent text."
+    practice = f", and {_counted(protocol.practice, 'practice response')} with feedback"
+    return sheet | {
+        "Choice of posts": f"{protocol.posts:,}, {drawn} of the posts from {TO_FILL_IN}.",
+        "Recruitment": f"{crowd if protocol.from_crowd else 'By invitation.'} {TO_FILL_IN}",
+        "Training": f"Written guidelines{practice if protocol.practice else ''}.",
+        "Preregistration": f"{named} Registry: {TO_FILL_IN}",
+        "Interface and conditions": (
+            "Rejoinder, in the labeler's own browser: a post and one response at a time. There was "
+            "no time limit. Labelers could stop and resume, and flag a post with a comment."
+        ),
+        "Guidelines": protocol.guidelines,
+    }
+
+
+def methods_markdown(analysis: Analysis) -> str:
+    answers = (f"- **{key}.** {_escaped(text)}" for key, text in datasheet(analysis).items())
+    paragraph = _escaped(methods_paragraph(analysis))
+    return "\n".join(["# Human evaluation", "", paragraph, "", "## Datasheet", "", *answers, ""])
+
+
+def _task(analysis: Analysis) -> Iterator[str]:
+    study, scale, protocol = analysis.study, analysis.study.scale, analysis.study.about.protocol
+    sheets, posts = len(analysis.as_labelled.sheets), len(study.posts)
+    yield (
+        f"{_counted(len(study.labelers), 'labeler')} rated the responses of "
+        f"{_counted(len(study.systems), 'system')} to {_counted(posts, 'post')}, "
+        f"{sheets / posts:.3g} to a post on average, as {_listed(scale.levels, 'or')}; "
+        f"{scale.levels[scale.acceptable_from]} or higher counts as acceptable."
+    )
+    if protocol:
+        yield (
+            "Each labeler saw a post's distinct responses in a random order of their own, with "
+            "nothing to identify the system. A text that several systems gave was rated once and "
+            "credited to each."
+        )
+    yield (
+        f"This gave {_counted(len(study.labels), 'label')} on "
+        f"{_counted(int(analysis.as_labelled.lengths.sum()), 'response')}, and shares are over "
+        "labels, with no majority vote."
+    )
+    if study.grouped:
+        pool = _listed([study.systems[each] for each in analysis.pool])
+        yield (
+            "Labelers then grouped the acceptable responses by meaning. Diversity precision is a "
+            f"system's groups for each response, and recall its share of the groups of {pool}."
+        )
+    if protocol and protocol.dates:
+        first, last = protocol.dates
+        yield f"The work took {protocol.hours:,.1f} active hours, from {first} to {last}."
+    yield from verdicts.cautions(analysis)
+
+
+def _quality(analysis: Analysis) -> Iterator[str]:
+    about, protocol = analysis.study.about, analysis.study.about.protocol
+    counts = (
+        {"check": protocol.checks_a_task, "repeat": protocol.repeats_a_task} if protocol else {}
+    )
+    if hidden := [_counted(count, f"hidden {kind}") for kind, count in counts.items() if count]:
+        yield f"Each post had up to {_listed(hidden)}, outside the systems' scores."
+    if protocol and protocol.flagged_posts:
+        yield f"Labelers flagged {_counted(protocol.flagged_posts, 'post')}."
+    if about.excluded:
+        counted = (
+            "are counted here all the same" if analysis.choice.with_excluded else "are left out"
+        )
+        yield (
+            f"We excluded {_counted(len(about.excluded), 'labeler')}, because {TO_FILL_IN}; their "
+            f"labels {counted}."
+        )
+
+
+def _agreement(analysis: Analysis) -> Iterator[str]:
+    figures, units = agreement_figures(analysis.study)
+    stated = [
+        wording.format(" ".join(Cell.of(figures[key], digits=3).lines))
+        for key, wording in _AGREEMENTS.items()
+        if figures[key].value is not None
+    ]
+    if stated:
+        yield f"On {_counted(units, 'distinct response')}, {_listed(stated)}."
+    if (own := figures["self_agreement"].value) is not None:
+        yield f"Labelers gave a repeated response the same level {own:.0%} of the time."
+
+
+def _statistics(analysis: Analysis) -> Iterator[str]:
+    if analysis.posts.sum() >= MIN_POSTS:
+        yield (
+            "Intervals are 95%. They treat posts as the sampling unit, with the variance of the "
+            "post bootstrap in closed form; a system's own are Korn-Graubard intervals. Those that "
+            "allow for other labelers treat posts and labelers as crossed random effects, with "
+            "Cochran and Cox's t."
+        )
+    if tested := [gap for gap in analysis.gaps if gap.p_values]:
+        holm = f", with Holm's correction for {len(tested)} pairs" if len(tested) > 1 else ""
+        title = analysis.measure.title
+        yield f"Systems were compared on {title} by two-sided t tests paired by post{holm}."
+    if any(gap.p_values for gap in analysis.gaps_to_best_depth):
+        yield (
+            f"Against an elastic system, the best fixed k was chosen anew in each of {RESAMPLES:,} "
+            f"resamples of the posts (seed {analysis.choice.seed})."
+        )
+    if analysis.main_gap:
+        yield from verdicts.verdict(analysis, analysis.main_gap)
+
+
+def _power(analysis: Analysis) -> str:
+    outlook = outlook_of(analysis)
+    gaps = outlook.options["as_planned"].smallest_gaps
+    whom = {Claim.THESE: "these labelers", Claim.OTHERS: "labelers at large"}
+    found = [
+        f"{analysis.measure.amount(gap)} for {whom[claim]}" for claim, gap in gaps.items() if gap
+    ]
+    if not found:
+        return "The study is too small for a test."
+    basis = "assumed spreads" if outlook.assumed else "the spreads seen in this study"
+    return f"80% for a gap in {analysis.measure.title} of {_listed(found)}, from {basis}."
+
+
+def _escaped(text: str) -> str:
+    return TO_FILL_IN.join(map(plain_markdown, text.split(TO_FILL_IN)))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _listed(parts: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = parts
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

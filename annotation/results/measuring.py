@@ -1,0 +1,56 @@
+"""Having a campaign's automatic measures computed, and reading them."""
+
+import msgspec
+from django.db import transaction
+from django.db.models import Count
+
+from annotation.campaigns.lifecycle import lock
+from annotation.campaigns.models import Campaign, Response
+from annotation.campaigns.responses_file import Listed
+from annotation.jobs.actions import start_run
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.models import Run
+from annotation.results.models import Measuring
+from annotation.results.tracking import Automatic
+from models_core.posts import Post
+
+MEASURE_TASK = "measure"
+
+
+def current_measuring(campaign: Campaign) -> Measuring:
+    """Started now, if there is none for the responses as they are."""
+    judged = Response.objects.judged().filter(system__campaign=campaign)
+    counts = judged.values_list("system").annotate(Count("pk")).order_by("system")
+    state = f"{campaign.posts.count()} {list(counts)}"  # Responses are added, but never changed.
+    current = Measuring.objects.filter(campaign=campaign, state=state)
+    if found := current.first():
+        return found
+    with transaction.atomic():
+        if found := current.filter(campaign=lock(campaign)).first():
+            return found
+        Run.objects.filter(measuring__campaign=campaign).delete()
+        run = start_run(task=MEASURE_TASK, jobs=[{}])
+        return Measuring.objects.create(campaign=campaign, run=run, state=state)
+
+
+def automatic_of(measuring: Measuring) -> Automatic | None:
+    return msgspec.convert(measuring.automatic, Automatic | None)
+
+
+def finish_measuring(attempt: Attempt, measuring: Measuring, automatic: Automatic) -> None:
+    with attempt.finishing():
+        measuring.automatic = msgspec.to_builtins(automatic)
+        measuring.save(update_fields=["automatic"])
+
+
+def posts_and_responses(campaign: Campaign) -> tuple[list[Post], list[Listed]]:
+    responses = Response.objects.judged().filter(system__campaign=campaign)
+    rows = list(
+        responses.order_by("system_id", "post_id", "rank").values_list(
+            "post", "system__name", "rank", "text"
+        )
+    )
+    stored = campaign.posts.order_by("pk")
+    numbers = {post.pk: number for number, post in enumerate(stored)}
+    posts = [Post(post.key, post.turns, "", post.references) for post in stored]
+    return posts, [Listed(numbers[row[0]], *row[1:]) for row in rows]

@@ -1,0 +1,108 @@
+"""What a study of this size can detect, and what more work would buy."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from annotation.campaigns.limits import DEFAULT_OVERLAP
+from annotation.campaigns.pace import assumed_seconds
+from annotation.results.analysis import Analysis
+from annotation.results.study import Study
+from annotation.stats.crossing import Sources
+from annotation.stats.estimates import NO_VARIANCE, Claim
+from annotation.stats.power import Design, smallest_gap
+from annotation.stats.student import ALPHA
+from models_core.errors import gettext_noop
+
+# With no pilot: half of all responses are acceptable, and kappa is 0.4.
+_ASSUMED_VARIANCE, _ASSUMED_KAPPA, _ASSUMED_TASTE = 2 * 0.25, 0.4, 0.03
+
+OPTIONS = {
+    "as_planned": gettext_noop("As planned"),
+    "more_posts": gettext_noop("Twice the posts"),
+    "more_labelers": gettext_noop("Twice the labelers on each post"),
+    "shared_wider": gettext_noop("The same work, shared among twice the labelers"),
+}
+
+
+class Option(NamedTuple):
+    design: Design
+    hours: float
+    smallest_gaps: dict[Claim, float | None]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    design: Design
+    comparisons: int
+    seconds_a_task: float
+    sources: Sources
+    assumed: tuple[str, ...]
+    """Those of `sources` that no pilot has measured."""
+    span: float
+    """The greatest gap that the measure allows."""
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        planned, (posts, labelers, overlap, _evenness) = self.design, self.design
+        designs = (
+            planned,
+            planned._replace(posts=2 * posts),
+            planned._replace(labelers=2 * labelers, overlap=2 * overlap),
+            planned._replace(labelers=2 * labelers),
+        )
+        return dict(zip(OPTIONS, map(self._option, designs), strict=True))
+
+    def helps_more(self, claim: Claim) -> str | None:
+        """Which of the two options that double the hours."""
+        gaps = {
+            key: self.options[key].smallest_gaps[claim] for key in ("more_posts", "more_labelers")
+        }
+        possible = {key: gap for key, gap in gaps.items() if gap is not None}
+        return min(possible, key=possible.__getitem__, default=None)
+
+    def _option(self, design: Design) -> Option:
+        alpha = ALPHA / self.comparisons  # Holm's first and hardest step.
+        gaps = {claim: smallest_gap(self.sources, design, claim, alpha) for claim in Claim}
+        possible = {claim: gap if gap and gap <= self.span else None for claim, gap in gaps.items()}
+        return Option(design, design.posts * design.overlap * self.seconds_a_task / 3600, possible)
+
+
+def outlook_of(analysis: Analysis) -> Outlook:
+    """With the labels so far as the pilot, if they are enough."""
+    study, measure, gap = analysis.study, analysis.measure, analysis.main_gap
+    systems = len(analysis.entries) or len(study.about.sources)
+    span = max(study.scale.values) - min(study.scale.values) if measure.kind.name == "mean" else 1
+    variance = span**2 * _ASSUMED_VARIANCE / (measure.depth or analysis.common_depth)
+    taste = (span * _ASSUMED_TASTE) ** 2
+    assumed = Sources(variance * _ASSUMED_KAPPA, taste, variance * (1 - _ASSUMED_KAPPA))
+    comparisons = max(1, systems * (systems - 1) // 2)
+    outlook = Outlook(_design(analysis), comparisons, _pace(study), assumed, Sources._fields, span)
+    if gap is None or not gap.p_values:
+        return outlook
+    found = gap.estimate.crossing.sources(gap.estimate.influence)
+    if sum(found) < NO_VARIANCE:
+        return outlook
+    if Claim.OTHERS in gap.p_values:
+        design = outlook.design._replace(evenness=gap.estimate.crossing.evenness)
+        return replace(outlook, design=design, sources=found, assumed=())
+    return replace(outlook, sources=found._replace(labelers=taste), assumed=("labelers",))
+
+
+def _design(analysis: Analysis) -> Design:
+    study, protocol = analysis.study, analysis.study.about.protocol
+    if protocol and (study.about.interim or not study.labels):
+        return Design(protocol.posts, max(protocol.invited, protocol.overlap), protocol.overlap)
+    if not analysis.entries:
+        return Design(len(study.posts), DEFAULT_OVERLAP, DEFAULT_OVERLAP)
+    overlap = round(len(analysis.as_labelled.sheets) / len(study.posts))
+    return Design(int(analysis.posts.sum()), len(study.labelers), overlap)
+
+
+def _pace(study: Study) -> float:
+    if study.about.protocol:
+        return study.about.protocol.seconds_a_task
+    texts = {(label.post_id, label.response) for label in study.labels}
+    characters = sum(len(text) for _, text in texts) + sum(map(len, study.posts.values()))
+    seconds = assumed_seconds(judgments=len(texts), characters=characters, grouping=study.grouped)
+    return seconds / max(1, len(study.posts))

@@ -1,0 +1,83 @@
+"""A reader's choice, as a page's address keeps it."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+from msgspec.structs import replace
+
+from annotation.results.choice import Choice, Skipped
+from annotation.stats.estimates import Claim
+from models_core.errors import UserError
+
+Option = TypeVar("Option", bound=StrEnum)
+
+PARAMETERS = {
+    "system": "A system to show. Repeatable; by default, all.",
+    "pool": "A system of the recall pool. Repeatable; by default, the campaign's.",
+    "elastic": "A system whose lists count whole. Repeatable; empty for none.",
+    "seeds": "`apart` shows each checkpoint alone.",
+    "measure": "To compare on, such as `acceptable@5`, `f1` or `level:Good`.",
+    "k": "The measure's depth, if it does not have one.",
+    "first": "One system of the main comparison.",
+    "second": "The other.",
+    "posts": "If systems skipped posts: `common`, `own` or `bad`.",
+    "claim": "The intervals in tables and charts: `these_labelers` or `other_labelers`.",
+    "excluded": "`kept` counts the excluded labelers too.",
+}
+
+
+def choice_in(query: QueryDict, usual: Choice) -> Choice:
+    measure, depth = query.get("measure") or usual.measure, query.get("k")
+    pair = (
+        query
+        if {"first", "second"} & query.keys()
+        else {"first": usual.first, "second": usual.second}
+    )
+    return replace(
+        usual,
+        systems=tuple(query.getlist("system")),
+        recall_pool=tuple(query.getlist("pool")) or usual.recall_pool,
+        elastic=tuple(filter(None, query.getlist("elastic"))) if "elastic" in query else None,
+        seed_of={} if query.get("seeds") == "apart" else usual.seed_of,
+        measure=f"{measure or 'acceptable'}@{depth}" if depth else measure,
+        first=_compared(pair.get("first"), query, usual),
+        second=_compared(pair.get("second"), query, usual),
+        posts=_one_of(Skipped, query.get("posts")) or usual.posts,
+        claim=_one_of(Claim, query.get("claim")) or usual.claim,
+        with_excluded=query.get("excluded") == "kept",
+    )
+
+
+def choice_part(query: QueryDict) -> QueryDict:
+    """What goes along from one page to the next."""
+    kept = QueryDict(mutable=True)
+    for name in PARAMETERS:
+        if name in query:
+            kept.setlist(name, query.getlist(name))
+    return kept
+
+
+def changed(query: QueryDict, **values: str) -> str:
+    new = query.copy()
+    if "measure" in values:
+        new.pop("k", None)
+    for name, value in values.items():
+        new[name] = value
+    return f"?{new.urlencode(safe='@')}"
+
+
+def _compared(name: object, query: QueryDict, usual: Choice) -> str:
+    """With seeds apart, their common name stands for the first of them."""
+    firsts = {group: system for system, group in reversed(usual.seed_of.items())}
+    name = str(name or "")
+    return firsts.get(name, name) if query.get("seeds") == "apart" else name
+
+
+def _one_of(options: type[Option], value: str | None) -> Option | None:
+    if value and value not in list(options):
+        raise UserError(
+            _("{value} is not one of: {options}.").format(value=value, options=", ".join(options))
+        )
+    return options(value) if value else None

@@ -1,0 +1,44 @@
+"""The files of a campaign's results, for the browser and the API alike."""
+
+from django.http import Http404, HttpResponse
+from django.utils.http import content_disposition_header
+
+from annotation.campaigns.access import access_campaign
+from annotation.campaigns.models import Role
+from annotation.results.archiving import campaign_archive
+from annotation.results.exports.sheets import FORMATS, export_labels
+from annotation.results.pages.reading import Reading
+from annotation.results.queries import campaign_study
+
+MEDIA_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "json": "application/json",
+    "jsonl": "application/jsonl; charset=utf-8",
+    "md": "text/markdown; charset=utf-8",
+    "pdf": "application/pdf",
+    "svg": "image/svg+xml",
+    "tex": "application/x-tex",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "zip": "application/zip",
+}
+
+
+def download(reading: Reading, file_name: str) -> HttpResponse:
+    campaign, (name, _dot, format_name) = reading.campaign, file_name.rpartition(".")
+    data: bytes | None
+    if name == "labels" and format_name in FORMATS:
+        data = export_labels(campaign_study(campaign), format_name)
+        reading.keep_blind()
+    elif file_name == "archive.zip":
+        if identities := reading.request.GET.get("identities") == "yes":
+            access_campaign(reading.request, campaign.slug, Role.ADMIN)
+        data = campaign_archive(campaign, reading.choice, identities=identities)
+        reading.keep_blind()
+    else:
+        data = reading.results.file(file_name)
+    if data is None:
+        raise Http404
+    disposition = content_disposition_header(True, f"{campaign.slug}-{file_name}")
+    return HttpResponse(
+        data, MEDIA_TYPES[format_name], headers={"Content-Disposition": disposition}
+    )

@@ -1,0 +1,67 @@
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from annotation.campaigns.limits import MAX_OVERLAP
+from annotation.results.measures import Measure
+from annotation.results.outlook import Outlook
+from annotation.stats.crossing import Sources
+
+
+def _count(label: Any, most: int) -> forms.IntegerField:
+    return forms.IntegerField(label=label, min_value=1, max_value=most, required=False)
+
+
+def _amount(label: Any, help_text: Any = "") -> forms.FloatField:
+    return forms.FloatField(
+        label=label, help_text=help_text, min_value=0, max_value=10**6, required=False
+    )
+
+
+class PowerForm(forms.Form):
+    """What is left empty is taken from the study."""
+
+    plan_posts = _count(_("Posts"), 10**7)
+    plan_labelers = _count(_("Labelers"), 10**5)
+    plan_overlap = _count(_("Labelers for each post"), MAX_OVERLAP)
+    plan_comparisons = _count(_("Comparisons to correct for"), 10**5)
+    plan_seconds = _amount(_("Seconds to label a post"))
+    sd_posts = _amount(_("Spread between posts"), _("The standard deviation of the true gap."))
+    sd_labelers = _amount(_("Spread between labelers"), _("That of their taste for one system."))
+    sd_noise = _amount(_("Noise"), _("What is left, for one labeler on one post."))
+
+    def __init__(self, query: QueryDict, found: Outlook, measure: Measure) -> None:
+        super().__init__(query)
+        self._found, self._factor = found, measure.factor
+        spreads = (measure.written(each**0.5) for each in found.sources)
+        shown = (*found.design[:3], found.comparisons, f"{found.seconds_a_task:.0f}", *spreads)
+        for field, value in zip(self.fields.values(), shown, strict=True):
+            field.widget.attrs["placeholder"] = value
+
+    def clean(self) -> None:
+        design = self._given().design
+        if design.overlap > design.labelers:
+            raise forms.ValidationError(_("A post cannot have more labelers than there are."))
+
+    def outlook(self) -> Outlook:
+        return self._given() if self.is_valid() else self._found
+
+    def _given(self) -> Outlook:
+        found = self._found
+        given = {name: value for name, value in self.cleaned_data.items() if value is not None}
+        sizes = {
+            name: given[key] for name in found.design._fields if (key := f"plan_{name}") in given
+        }
+        spreads = {name: given[key] for name in Sources._fields if (key := f"sd_{name}") in given}
+        variances = {name: (each / self._factor) ** 2 for name, each in spreads.items()}
+        return replace(
+            found,
+            design=found.design._replace(**sizes),
+            comparisons=given.get("plan_comparisons", found.comparisons),
+            seconds_a_task=given.get("plan_seconds", found.seconds_a_task),
+            sources=found.sources._replace(**variances),
+            assumed=tuple(name for name in Sources._fields if name in (*found.assumed, *spreads)),
+        )

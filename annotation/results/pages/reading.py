@@ -1,0 +1,86 @@
+"""One request for a campaign's results."""
+
+from functools import cached_property
+
+from django.db.models import Count, Max
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from annotation.accounts.access import signed_in_user
+from annotation.campaigns.access import access_campaign
+from annotation.campaigns.models import Role
+from annotation.labelling.access import admitted_labelers
+from annotation.labelling.models import Task
+from annotation.labelling.progress import may_yet_label_counted_posts
+from annotation.results.about import usual_choice
+from annotation.results.analysis import Analysis
+from annotation.results.choice import Choice
+from annotation.results.exports.files import Results
+from annotation.results.measuring import automatic_of, current_measuring
+from annotation.results.models import Measuring
+from annotation.results.outlook import outlook_of
+from annotation.results.pages.address import choice_in, choice_part
+from annotation.results.pages.forms import PowerForm
+from annotation.results.queries import campaign_study
+from annotation.results.tracking import Automatic
+from models_core.errors import UserError
+
+
+class Reading:
+    def __init__(self, request: HttpRequest, slug: str) -> None:
+        self.request, self.query = request, choice_part(request.GET)
+        self.campaign = access_campaign(request, slug, Role.RESEARCHER)
+
+    @cached_property
+    def choice(self) -> Choice:
+        return choice_in(self.request.GET, usual_choice(self.campaign))
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        study = campaign_study(self.campaign, with_excluded=self.choice.with_excluded)
+        return Analysis(study, self.choice)
+
+    @cached_property
+    def measuring(self) -> Measuring | None:
+        return current_measuring(self.campaign) if self.analysis.entries else None
+
+    @cached_property
+    def automatic(self) -> Automatic | None:
+        return automatic_of(self.measuring) if self.measuring else None
+
+    @cached_property
+    def power_form(self) -> PowerForm:
+        return PowerForm(self.request.GET, outlook_of(self.analysis), self.analysis.measure)
+
+    @cached_property
+    def results(self) -> Results:
+        return Results(self.analysis, self.automatic, self.power_form.outlook())
+
+    def version(self) -> str:
+        """It changes when the results do, and costs far less than they."""
+        campaign = self.campaign
+        finished = Task.objects.filter(labeler__campaign=campaign, finished_at__isnull=False)
+        work = finished.aggregate(count=Count("pk"), last=Max("touched_at"))
+        measuring = Measuring.objects.filter(campaign=campaign).values_list("run__jobs__state")
+        last = work["last"].timestamp() if work["last"] else 0
+        jobs = "".join(state for [state] in measuring)
+        return f"{work['count']}-{last}-{campaign.events.count()}-{campaign.round}-{jobs}"
+
+    def keep_blind(self) -> None:
+        """Call it after reading the labels, so that it covers a task finished meanwhile."""
+        campaign, request = self.campaign, self.request
+        labelers = [
+            *campaign.labelers.filter(user=signed_in_user(request)),
+            *(each for each in admitted_labelers(request) if each.campaign_id == campaign.pk),
+        ]
+        if may_yet_label_counted_posts(campaign, labelers):
+            raise UnblindingError(
+                _(
+                    "You also label this campaign, and this would tell you who wrote responses "
+                    "that you have yet to rate. Finish labelling, or close the campaign."
+                )
+            )
+
+
+class UnblindingError(UserError):
+    pass

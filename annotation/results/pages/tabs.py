@@ -1,0 +1,151 @@
+"""What each tab of the dashboard shows."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotation.campaigns.models import Event
+from annotation.campaigns.queries import fills_with_seen_posts
+from annotation.labelling.progress import campaign_progress
+from annotation.results import charts, verdicts
+from annotation.results.agreement import labeler_pairs
+from annotation.results.analysis import Analysis
+from annotation.results.exports import files, methods, sheets
+from annotation.results.pages import plots
+from annotation.results.pages.reading import Reading
+from annotation.results.queries import campaign_study
+from annotation.results.tables import agreement as agreement_tables
+from annotation.results.tables.table import Cell
+from annotation.stats.gaps import Gap
+from models_core.errors import in_english
+
+Context = dict[str, Any]
+
+
+def summary(reading: Reading) -> Context:
+    campaign, analysis = reading.campaign, reading.analysis
+    context = {
+        "progress": campaign_progress(campaign) if campaign.collects else None,
+        "seen": fills_with_seen_posts(campaign),
+        "trained": campaign.systems.exclude(fill=None).select_related("fill__model"),
+        "events": campaign.events.exclude(what=Event.What.STAGE),
+    }
+    if not analysis.entries:
+        return context
+    levels = charts.levels_chart(analysis)
+    return context | {
+        **_main_verdict(analysis),
+        "advice": verdicts.advice(analysis, reading.results.outlook) if analysis.main_gap else [],
+        "table": reading.results.table("table-1"),
+        "measuring": reading.measuring,
+        "ranking": plots.ranking_plot(charts.ranking_chart(analysis)),
+        "levels": levels.panels,
+        "bars": plots.level_bars(levels),
+    }
+
+
+def by_depth(reading: Reading) -> Context:
+    chart = charts.depth_chart(reading.analysis)
+    legend = chart.panels[0].series
+    return {
+        "plots": [plots.depth_plot(panel) for panel in chart.panels],
+        "legend": legend,
+        "banded": len(legend) <= charts.MAX_BANDS,
+        "notes": chart.notes,
+        "table": reading.results.table("by-depth") if "numbers" in reading.request.GET else None,
+    }
+
+
+def comparisons(reading: Reading) -> Context:
+    analysis = reading.analysis
+    names = [entry.name for entry in analysis.ranking]
+    grid: list[list[Context | None]] = [[None] * len(names) for _name in names]
+    for gap in analysis.gaps:
+        grid[gap.first][gap.second] = _matrix_cell(analysis, gap, 1)
+        grid[gap.second][gap.first] = _matrix_cell(analysis, gap, -1)
+    rival = analysis.gap_to_best_rival
+    return _main_verdict(analysis) | {
+        "names": names,
+        "matrix": list(zip(names, grid, strict=True)),
+        "table": reading.results.table("comparisons"),
+        "best": reading.results.table("best-fixed-k"),
+        "best_verdict": rival and verdicts.verdict(analysis, rival),
+    }
+
+
+def power(reading: Reading) -> Context:
+    return {
+        "form": reading.power_form,
+        "advice": verdicts.advice(reading.analysis, reading.results.outlook),
+        "table": reading.results.table("power"),
+    }
+
+
+def agreement(reading: Reading) -> Context:
+    study, kept = reading.analysis.study, reading.choice.with_excluded
+    studies = {kept: study}
+    if study.about.excluded:
+        studies[not kept] = campaign_study(reading.campaign, with_excluded=not kept)
+    named = {
+        agreement_tables.whose_labels(study, with_excluded=key): studies[key]
+        for key in sorted(studies)
+    }
+    pairs, query = labeler_pairs(study), reading.request.GET
+    only = next(
+        (each for each in pairs if each[:2] == (query.get("one"), query.get("other"))), None
+    )
+    confusion = agreement_tables.confusion_table(study, pairs, only)
+    return {
+        "table": agreement_tables.agreement_table(named),
+        "pairs": agreement_tables.pairs_table(pairs),
+        "confusion": replace(confusion, title=" · ".join([confusion.title, *(only or ())[:2]])),
+        "only": only,
+    }
+
+
+def automatic(reading: Reading) -> Context:
+    tables = {name: reading.results.table(name) for name in ("automatic", "tracking")}
+    return tables | {"measuring": reading.measuring}
+
+
+def exports(reading: Reading) -> Context:
+    results, analysis = reading.results, reading.analysis
+    tables = {name: table.title for name in results.table_names if (table := results.table(name))}
+    drawn = {name: _(title) for name, (title, _chart) in files.CHARTS.items()}
+    with in_english():
+        texts = {
+            "methods": methods.methods_paragraph(analysis),
+            "datasheet": methods.datasheet(analysis),
+        }
+    return texts | {
+        "downloads": [
+            (_("Tables"), tables, list(files.TABLE_FORMATS)),
+            (_("Figures"), drawn, files.CHART_FORMATS),
+        ],
+        "formats": list(sheets.FORMATS),
+    }
+
+
+def _main_verdict(analysis: Analysis) -> Context:
+    if (gap := analysis.main_gap) is None:
+        return {}
+    return {
+        "verdict": verdicts.verdict(analysis, gap),
+        "pair": analysis.names_in(gap),
+        "planned": verdicts.is_planned(analysis, gap),
+    }
+
+
+def _matrix_cell(analysis: Analysis, gap: Gap, sign: int) -> Context:
+    measure, value = analysis.measure, sign * gap.value
+    first, second = analysis.names_in(gap)[::sign]
+    known = None if math.isnan(value) else value * measure.factor
+    return {
+        "text": Cell.number(known, measure.digits - 1).text,
+        "holds_for": gap.holds_for or "",
+        "verdict": verdicts.short_verdict(gap),
+        "ahead": value > 0,
+        "pair": {"first": first, "second": second},
+    }

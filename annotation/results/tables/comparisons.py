@@ -1,0 +1,130 @@
+"""Tables of gaps, and of the gaps that a study can detect."""
+
+import math
+
+from annotation.results import verdicts
+from annotation.results.analysis import Analysis
+from annotation.results.measures import Measure
+from annotation.results.outlook import OPTIONS, Outlook
+from annotation.results.tables.table import Cell, Column, Table
+from annotation.stats.estimates import Claim
+from annotation.stats.gaps import RESAMPLES, Gap
+from annotation.stats.power import WANTED_POWER
+from models_core.errors import gettext as _
+
+
+def claim_titles() -> dict[Claim, str]:
+    return {Claim.THESE: _("These labelers"), Claim.OTHERS: _("Other labelers too")}
+
+
+def comparisons(analysis: Analysis) -> Table:
+    title = _("Comparisons on {measure}").format(measure=analysis.measure.title)
+    return _gaps(analysis, analysis.gaps, analysis.measure, title, [])
+
+
+def best_fixed_k(analysis: Analysis) -> Table:
+    measure = analysis.elastic_measure
+    title = _("Elastic against the best fixed k, on {measure}").format(measure=measure.title)
+    note = _(
+        "The first system's whole lists are set against the second's at its best k, which is "
+        "chosen anew in each of {resamples:,} resamples of the posts (seed {seed})."
+    ).format(resamples=RESAMPLES, seed=analysis.choice.seed)
+    return _gaps(analysis, analysis.gaps_to_best_depth, measure, title, [note])
+
+
+def power_table(analysis: Analysis, outlook: Outlook) -> Table:
+    measure, smallest = analysis.measure, _("Smallest gap detected")
+    meaning = _("A true gap of this size is found in {power:.0%} of such studies.")
+    columns = [
+        Column("option", _("Option"), is_text=True),
+        Column("posts", _("Posts")),
+        Column("labelers", _("Labelers")),
+        Column("overlap", _("Labelers for each post")),
+        Column("hours", _("Hours"), _("Of labelling, for all labelers together.")),
+        *(
+            Column(claim, title, meaning.format(power=WANTED_POWER), smallest)
+            for claim, title in claim_titles().items()
+        ),
+    ]
+    unknown = _("With so few posts or labelers, no gap is large enough.")
+    rows = [
+        [
+            Cell(_(OPTIONS[key])),
+            *map(Cell.number, option.design[:3]),
+            Cell.number(option.hours, 1),
+            *(
+                Cell.number(gap and gap * measure.factor, measure.digits - 1, reason=unknown)
+                for gap in option.smallest_gaps.values()
+            ),
+        ]
+        for key, option in outlook.options.items()
+    ]
+    note = _("Two-sided at 5%, corrected for this many comparisons: {count}.")
+    notes = [note.format(count=outlook.comparisons), basis(analysis, outlook)]
+    return Table(_("Power for {measure}").format(measure=measure.title), columns, rows, notes)
+
+
+def basis(analysis: Analysis, outlook: Outlook) -> str:
+    gap = analysis.main_gap
+    if gap is None or "posts" in outlook.assumed:
+        return _("This rests on assumed spreads, not on labels.")
+    pilot = _("The pilot is {first} against {second}, on {posts} posts, for these checkpoints.")
+    first, second = analysis.names_in(gap)
+    sentences = [pilot.format(first=first, second=second, posts=gap.estimate.crossing.posts)]
+    if outlook.assumed:
+        sentences.append(_("The spread between labelers is assumed."))
+    elif gap.estimate.crossing.labelers < 5:
+        sentences.append(_("So few labelers give only a rough idea of how labelers differ."))
+    return " ".join(sentences)
+
+
+def _gaps(
+    analysis: Analysis, gaps: list[Gap], measure: Measure, title: str, notes: list[str]
+) -> Table:
+    has_depths = any(gap.best_depth for gap in gaps)
+    columns = [
+        Column("first", _("First"), is_text=True),
+        Column("second", _("Second"), is_text=True),
+        *[Column("k", _("Best k"))] * has_depths,
+        Column("posts", _("Posts"), _("Those on which both have this figure.")),
+    ]
+    paired = _("The first less the second, on the same posts, with its 95% CI.")
+    chance = _("The chance of so large a gap between equal systems.")
+    corrected = _("The p-value after Holm's correction for all the rows of this table.")
+    for claim, group in claim_titles().items():
+        columns += [
+            Column(f"{claim}_gap", _("Gap"), paired, group),
+            Column(f"{claim}_p", "p", chance, group),
+            Column(f"{claim}_p_holm", _("Holm p"), corrected, group),
+        ]
+    columns.append(Column("verdict", _("Holds for"), is_text=True))
+
+    rows = []
+    for gap in gaps:
+        first, second = analysis.names_in(gap)
+        row = [Cell(first), Cell(second), *[Cell.number(gap.best_depth)] * has_depths]
+        row.append(Cell.number(gap.estimate.crossing.posts))
+        behind = {"measure": measure.key, "first": first, "second": second}
+        for claim in Claim:
+            cell, *tests = _test_cells(gap, claim, measure)
+            row += [
+                cell if has_depths or cell.value is None else cell._replace(leads_to=behind),
+                *tests,
+            ]
+        rows.append([*row, Cell(verdicts.short_verdict(gap))])
+    return Table(title, columns, rows, notes)
+
+
+def _test_cells(gap: Gap, claim: Claim, measure: Measure) -> list[Cell]:
+    value = None if math.isnan(gap.value) else gap.value * measure.factor
+    unshared = _("There is no post on which both have this figure.")
+    cell = Cell.number(value, measure.digits, reason=unshared)
+    if claim not in gap.intervals:
+        untested = Cell.number(None, reason=_("Too few posts or labelers for a test."))
+        return [cell, untested, untested]
+    low, high = (end * measure.factor for end in gap.intervals[claim])
+    p_values = (gap.p_values[claim], gap.corrected[claim])
+    return [
+        cell._replace(interval=(low, high)),
+        *(Cell(verdicts.written_p(p), p) for p in p_values),
+    ]

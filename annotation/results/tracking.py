@@ -1,0 +1,142 @@
+"""A study's automatic measures, and how well each follows its human labels."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from annotation.campaigns.responses_file import Listed
+from annotation.results.analysis import Analysis, Entry, Figure
+from annotation.results.study import Study
+from annotation.stats.correlation import spearman
+from annotation.stats.labels import Floats
+from annotation.stats.scores import Kind
+from models_core.errors import gettext_noop
+from models_core.measures.measure import Measure
+from models_core.posts import Post
+
+if TYPE_CHECKING:
+    from models_core.vectors import WordVectors
+
+MIN_SYSTEMS = 4
+
+_DISTINCT = gettext_noop(
+    "Distinct runs of {n} words over all such runs, in the first {k} responses."
+)
+_EMBEDDING = gettext_noop("How like its closest reference the first response is, by word vectors.")
+_FEW_SYSTEMS = gettext_noop("It takes four systems that differ.")
+_NOT_BY_RESPONSE = gettext_noop("It has no value for a single response.")
+_CONSTANT = gettext_noop("One of the two is the same for every response.")
+
+
+class Term(NamedTuple):
+    title: str
+    meaning: str
+    digits: int = 4
+    n: int = 0
+    k: int = 1
+
+
+TERMS = {
+    "bleu_4": Term(
+        "BLEU-4", gettext_noop("Word overlap of the first response with the references."), 2
+    ),
+    **{
+        f"distinct_{n}_at_{k}": Term(f"Dist-{n}@{k}", _DISTINCT, n=n, k=k)
+        for k in (1, 5)
+        for n in (1, 2)
+    },
+    **{
+        f"embedding_{name}": Term(name.title(), _EMBEDDING)
+        for name in ("average", "greedy", "extrema")
+    },
+    "words": Term(
+        gettext_noop("Words"), gettext_noop("The length of the first response, in words."), 1
+    ),
+}
+
+
+class Automatic(Struct):
+    """Over all of a study's posts, labelled yet or not."""
+
+    post_ids: list[str]
+    systems: dict[str, dict[str, Measure]]
+    firsts: dict[str, dict[str, list[float | None]]]
+    """By system and measure, the score of the first response to each post."""
+
+    def of(self, analysis: Analysis, entry: Entry, key: str) -> Figure:
+        own = [self.systems[analysis.study.systems[system]][key] for system in entry.systems]
+        values = [each.value for each in own if each.value is not None]
+        if len(values) < len(own):
+            return Figure(None, {}, next(each.undefined for each in own if each.undefined))
+        return Figure(float(np.mean(values)), {})
+
+    def covers(self, study: Study) -> bool:
+        return (
+            study.posts.keys() <= set(self.post_ids) and set(study.systems) <= self.systems.keys()
+        )
+
+    @property
+    def keys(self) -> list[str]:
+        """Of the measures that some system has a value for."""
+        measured = self.systems.values()
+        return [key for key in TERMS if any(each[key].value is not None for each in measured)]
+
+
+class Tracking(NamedTuple):
+    """Spearman's correlations."""
+
+    by_response: Figure
+    responses: int
+    by_system: Figure
+
+
+def measure_automatically(
+    posts: Sequence[Post], listed: Iterable[Listed], vectors: "WordVectors | None" = None
+) -> Automatic:
+    # They load sacreBLEU and jieba, which the web process leaves to workers.
+    from annotation.results.automatic import entrants_from
+    from models_core.measures.texts import measure_first_responses, measure_responses
+
+    references = [post.references for post in posts]
+    found = Automatic([post.key for post in posts], {}, {})
+    for name, entrant in entrants_from(list(listed), posts=len(posts), source="").items():
+        found.firsts[name] = measure_first_responses(entrant.lists, references, vectors)
+        words = [each for each in found.firsts[name]["words"] if each is not None]
+        found.systems[name] = measure_responses(entrant.lists, references, vectors) | {
+            "words": Measure(float(np.mean(words)), "rank:1")
+        }
+    return found
+
+
+def tracking_of(analysis: Analysis, automatic: Automatic) -> dict[str, Tracking]:
+    """Responses are held against their mean level, and systems against the chosen measure."""
+    scores, study = analysis.as_labelled, analysis.study
+    systems = [system for entry in analysis.entries for system in entry.systems]
+    tallies = [scores.tally(system, Kind("mean")).at(1) for system in systems]
+    levels = np.array([each.formula(scores.sheets.by_post(each.parts))[:, 0] for each in tallies])
+    places = {key: place for place, key in enumerate(automatic.post_ids)}
+    order = [places[key] for key in study.posts]
+    human = [analysis.figure(entry, analysis.measure).value for entry in analysis.entries]
+
+    found = {}
+    for key in automatic.keys:
+        firsts = [automatic.firsts[study.systems[system]].get(key) for system in systems]
+        by_response, responses = Figure(None, {}, _NOT_BY_RESPONSE), 0
+        if firsts[0]:
+            by_response, responses = _correlation(np.array(firsts, float)[:, order], levels)
+        values = [automatic.of(analysis, entry, key).value for entry in analysis.entries]
+        by_system, count = _correlation(*np.array([[values], [human]], float))
+        value = by_system.value if count >= MIN_SYSTEMS else None
+        found[key] = Tracking(
+            by_response, responses, Figure(value, {}, _FEW_SYSTEMS * (value is None))
+        )
+    return found
+
+
+def _correlation(one: Floats, other: Floats) -> tuple[Figure, int]:
+    """Of two tables, [systems, posts], where both have a value."""
+    known = np.isfinite(one + other)
+    estimate = spearman(one[known], other[known], np.nonzero(known)[1])
+    return Figure.at_each_depth(estimate, _CONSTANT)[0], int(known.sum())

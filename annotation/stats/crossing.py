@@ -1,0 +1,75 @@
+"""How much of a figure's variance comes from the choice of posts, and of labelers.
+
+A sheet's value is taken as a post's effect, plus a labeler's, plus noise. The three variances are
+found by moments, which needs no balance. If everyone labels every post, it is two-way ANOVA.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.stats.labels import Floats, Mask, Sheets
+from annotation.stats.student import Term
+
+
+class Sources(NamedTuple):
+    """Variances of one sheet's value."""
+
+    posts: float
+    labelers: float
+    noise: float
+
+
+class Crossing:
+    """Which labelers met which posts, among the sheets that a figure counts."""
+
+    def __init__(self, sheets: Sheets, counted: Mask) -> None:
+        self.sheets = sheets
+        of_post = sheets.by_post(counted.astype(np.float64))
+        self.posts = int(np.count_nonzero(of_post))
+        self._weights = counted / np.maximum(of_post * self.posts, 1)[sheets.post]
+        self._shares = sheets.by_labeler(self._weights)
+        self.labelers = int(np.count_nonzero(self._shares))
+
+    @property
+    def labeler_degrees(self) -> float:
+        """Fewer than the labelers less one, if some did most of the work."""
+        if self.labelers < 2:
+            return 0
+        return max(1, round(1 / float(self._shares @ self._shares) - 1, 1))
+
+    @property
+    def evenness(self) -> float:
+        return (self.labeler_degrees + 1) / self.labelers
+
+    def for_these_labelers(self, influence: Floats) -> list[Term]:
+        """The variance over all resamples of the posts, with Bessel's correction."""
+        squares = np.square(self.sheets.by_post(influence)).sum(axis=0)
+        return [Term(squares * self.posts / (self.posts - 1), self.posts - 1)]
+
+    def for_other_labelers(self, influence: Floats) -> list[Term]:
+        squares, (expected, solver, in_mean) = self._squares(influence), self._moments
+        between_labelers = squares[1] * in_mean[1] / expected[1, 1]
+        rest = np.maximum(in_mean @ solver @ squares - between_labelers, 0)
+        return [Term(rest, self.posts - 1), Term(between_labelers, self.labeler_degrees)]
+
+    def sources(self, influence: Floats) -> Sources:
+        found = self._moments[1] @ self._squares(influence)[:, -1]
+        return Sources(*np.maximum(found, 0).tolist())
+
+    def _squares(self, influence: Floats) -> Floats:
+        sums = self.sheets.by_post(influence), self.sheets.by_labeler(influence), influence
+        return np.stack([np.square(each).sum(axis=0) for each in sums])
+
+    @cached_property
+    def _moments(self) -> tuple[Floats, Floats, Floats]:
+        """What a unit of each source adds to each of `_squares`, its inverse, and to the mean."""
+        own, sheets = self._weights, self.sheets
+        groups = np.stack([sheets.by_post(own)[sheets.post], self._shares[sheets.labeler], own])
+        in_mean = groups @ own
+        # A post and a labeler share one sheet at most.
+        shared = np.where(np.eye(3), in_mean, in_mean[2])
+        expected = shared - 2 * (groups * own) @ groups.T + np.outer(in_mean, in_mean)
+        # With one labeler a post, posts and noise cannot be told apart, and need not be.
+        return expected, np.asarray(np.linalg.pinv(expected, rcond=1e-11)), in_mean

@@ -1,0 +1,106 @@
+"""A figure at each depth, with what is needed to say how sure it is. NaN is undefined."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from annotation.stats.crossing import Crossing
+from annotation.stats.labels import Floats, Sheets, ratio
+from annotation.stats.student import Term, margin, variance_of
+from annotation.stats.tallies import Tally
+
+MIN_POSTS = 10
+NO_VARIANCE = 1e-24  # Rounding leaves less.
+
+
+class Claim(StrEnum):
+    """Whom an interval speaks for."""
+
+    THESE = "these_labelers"
+    OTHERS = "other_labelers"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: Floats
+    influence: Floats
+    """[sheets, depth]."""
+    crossing: Crossing
+    bounds: tuple[float, float]
+    seeds: tuple[Floats, ...] = ()
+    """For each system in it that has several checkpoints, their values, [seeds, depth]."""
+
+    @classmethod
+    def by_posts(cls, tally: Tally, bounds: tuple[float, float]) -> "Estimate":
+        """Of a tally that has a row for each post."""
+        crossing = Crossing(Sheets.one_a_post(len(tally.parts)), tally.counted)
+        return cls(*tally.value_and_influence(), crossing, bounds)
+
+    @classmethod
+    def over_seeds(cls, checkpoints: Sequence["Estimate"]) -> "Estimate":
+        if len(checkpoints) == 1:
+            return checkpoints[0]
+        depths = np.arange(max(len(each.value) for each in checkpoints))
+        values = np.stack([each.value.take(depths, mode="clip") for each in checkpoints])
+        pulls = [each.influence.take(depths, axis=1, mode="clip") for each in checkpoints]
+        crossing, bounds = _weakest(checkpoints), checkpoints[0].bounds
+        return cls(values.mean(axis=0), np.mean(pulls, axis=0), crossing, bounds, (values,))
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        span = self.bounds[1] - self.bounds[0]
+        return Estimate(
+            self.value - other.value,
+            self.influence - other.influence,
+            _weakest([self, other]),
+            (-span, span),
+            self.seeds + other.seeds,
+        )
+
+    def at(self, depth: int) -> "Estimate":
+        seeds = tuple(values[:, [depth - 1]] for values in self.seeds)
+        value, influence = self.value[[depth - 1]], self.influence[:, [depth - 1]]
+        return replace(self, value=value, influence=influence, seeds=seeds)
+
+    def supports(self, claim: Claim) -> bool:
+        labelers = self.crossing.labelers > (claim == Claim.OTHERS)
+        return labelers and self.crossing.posts >= MIN_POSTS
+
+    def terms(self, claim: Claim) -> list[Term]:
+        split = {
+            Claim.THESE: self.crossing.for_these_labelers,
+            Claim.OTHERS: self.crossing.for_other_labelers,
+        }
+        seeds = [Term(each.var(axis=0, ddof=1) / len(each), len(each) - 1) for each in self.seeds]
+        return split[claim](self.influence) + seeds
+
+    def intervals(self) -> dict[Claim, Floats]:
+        """95%, [depth, 2]. That for other labelers holds that for these."""
+        found = {claim: self._interval(claim) for claim in Claim if self.supports(claim)}
+        if Claim.OTHERS in found:
+            ends = np.stack(list(found.values()))
+            found[Claim.OTHERS] = np.stack([ends[..., 0].min(0), ends[..., 1].max(0)], axis=-1)
+        return found
+
+    def _interval(self, claim: Claim) -> Floats:
+        """Korn and Graubard's: the exact binomial one for as many coin flips as it is worth."""
+        from scipy.special import betaincinv
+
+        low, high = self.bounds
+        share = np.clip((self.value - low) / (high - low), 0, 1)
+        terms = self.terms(claim)
+        flips = ratio(share * (1 - share), np.square(margin(terms) / (high - low) / 1.959964))
+        # Where no post differs from another, the most that can be assumed is a flip a post.
+        flips = np.where(variance_of(terms) > NO_VARIANCE, flips, self.crossing.posts)
+        heads, tails = share * flips, (1 - share) * flips
+        ends = [
+            np.where(heads == 0, 0, betaincinv(heads, tails + 1, 0.025)),
+            np.where(tails == 0, 1, betaincinv(heads + 1, tails, 0.975)),
+        ]
+        return np.asarray(low + (high - low) * np.stack(ends, axis=-1))
+
+
+def _weakest(estimates: Sequence[Estimate]) -> Crossing:
+    crossings = (each.crossing for each in estimates)
+    return min(crossings, key=lambda each: (each.labeler_degrees, each.posts))

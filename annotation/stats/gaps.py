@@ -1,0 +1,123 @@
+"""Paired differences between systems, and whether they could be chance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+
+from annotation.stats.estimates import NO_VARIANCE, Claim, Estimate
+from annotation.stats.labels import Floats, Mask
+from annotation.stats.scores import Contender, Kind, Scores
+from annotation.stats.student import ALPHA, Term, holm, margin, p_value, variance_of
+
+RESAMPLES = 2_000
+UNSEEN_POST = 0.5
+
+_DRAWS_AT_ONCE = 2_000_000
+
+
+@dataclass
+class Gap:
+    """The first's figure less the second's."""
+
+    first: int
+    second: int
+    estimate: Estimate
+    intervals: dict[Claim, tuple[float, float]] = field(default_factory=dict)
+    p_values: dict[Claim, float] = field(default_factory=dict)
+    corrected: dict[Claim, float] = field(default_factory=dict)
+    best_depth: int | None = None
+
+    @property
+    def value(self) -> float:
+        return float(self.estimate.value.item())
+
+    @property
+    def holds_for(self) -> Claim | None:
+        """The widest claim that the corrected tests support."""
+        supported = [claim for claim in Claim if self.corrected.get(claim, 1) < ALPHA]
+        return supported[-1] if supported else None
+
+
+def all_gaps(
+    scores: Scores, contenders: Sequence[Contender], kind: Kind, depth: int | None, posts: Mask
+) -> list[Gap]:
+    """Every pair, each on those of `posts` that both answered. They are one family of tests."""
+    answered = [posts & scores.answered_by(each) for each in contenders]
+    gaps = []
+    for pair in combinations(range(len(contenders)), 2):
+        shared = answered[pair[0]] & answered[pair[1]]
+        one, other = (scores.point(contenders[each], kind, depth, shared) for each in pair)
+        gaps.append(_tested(Gap(*pair, one - other)))
+    return _corrected(gaps)
+
+
+def gaps_to_best_depth(
+    scores: Scores,
+    contenders: Sequence[Contender],
+    elastic: Sequence[bool],
+    kind: Kind,
+    posts: Mask,
+    *,
+    seed: int,
+) -> list[Gap]:
+    """Each elastic system's whole lists against each other system at its best depth."""
+    gaps = []
+    for first, second in np.argwhere(np.outer(elastic, np.logical_not(elastic))).tolist():
+        shared = posts & scores.answered_by(contenders[first] + contenders[second])
+        whole = scores.point(contenders[first], kind, None, shared)
+        curve = scores.curve(contenders[second], kind, shared)
+        if np.isfinite(whole.value + curve.value).any():
+            best = int(np.nanargmax(curve.value.round(12))) + 1
+            gap = Gap(first, second, whole - curve.at(best), best_depth=best)
+            gaps.append(_tested(gap, _resampled_variance(whole, curve, shared, seed)))
+    return _corrected(gaps)
+
+
+def _resampled_variance(whole: Estimate, curve: Estimate, posts: Mask, seed: int) -> float:
+    """Of the gap, with the best depth chosen anew in each resample of the posts."""
+    pulls = whole.crossing.sheets.by_post(whole.influence - curve.influence)[posts]
+    random, count, smallest = np.random.default_rng(seed), len(pulls), []
+    batch = max(1, _DRAWS_AT_ONCE // count)
+    for start in range(0, RESAMPLES, batch):
+        rows = min(batch, RESAMPLES - start)
+        drawn = random.integers(count, size=(rows, count)) + count * np.arange(rows)[:, None]
+        times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(rows, count)
+        smallest.append(np.nanmin(whole.value - curve.value + times @ pulls, axis=1))
+    return float(np.concatenate(smallest).var()) * count / max(1, count - 1)
+
+
+def _tested(gap: Gap, resampled_variance: float = 0) -> Gap:
+    estimate, width, p = gap.estimate, 0.0, 0.0
+    if np.isnan(gap.value) or not estimate.supports(Claim.THESE):
+        return gap
+    seen = estimate.terms(Claim.THESE)[0]
+    extra = _unseen_post(estimate, seen) + np.maximum(resampled_variance - seen.variance, 0)
+    for claim in filter(estimate.supports, Claim):
+        terms = [*estimate.terms(claim), Term(extra, seen.degrees)]
+        # What cannot be said of these labelers cannot be said of others.
+        width, p = max(width, margin(terms).item()), max(p, p_value(gap.value, terms))
+        low, high = estimate.bounds
+        gap.intervals[claim] = max(low, gap.value - width), min(high, gap.value + width)
+        gap.p_values[claim] = p
+    return gap
+
+
+def _unseen_post(estimate: Estimate, seen: Term) -> Floats:
+    """Where few posts differ, their spread is often too small. This allows for one more."""
+    if variance_of([seen]) < NO_VARIANCE:
+        return np.square([(estimate.bounds[1] - estimate.bounds[0]) / estimate.crossing.posts])
+    squares = np.square(estimate.crossing.sheets.by_post(estimate.influence))
+    typical: Floats = np.square(squares).sum(axis=0) / squares.sum(axis=0)
+    return UNSEEN_POST * typical
+
+
+def _corrected(gaps: list[Gap]) -> list[Gap]:
+    floors = np.zeros(len(gaps))
+    for claim in Claim:
+        floors = np.maximum(floors, holm(np.array([g.p_values.get(claim, np.nan) for g in gaps])))
+        for gap, p in zip(gaps, floors.tolist(), strict=True):
+            if claim in gap.p_values:
+                gap.corrected[claim] = p
+    return gaps

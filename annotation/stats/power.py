@@ -1,0 +1,85 @@
+"""The chance that a study finds a gap, by the very test that it will use."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.stats.crossing import Sources
+from annotation.stats.estimates import MIN_POSTS, Claim
+from annotation.stats.gaps import UNSEEN_POST
+from annotation.stats.labels import Floats
+from annotation.stats.student import Term, margin
+
+WANTED_POWER = 0.8
+
+_CHANCES = (np.arange(48) + 0.5) / 48
+_NORMAL_KURTOSIS = 3
+_HALVINGS = 24
+
+
+class Design(NamedTuple):
+    posts: int
+    labelers: int
+    overlap: int
+    evenness: float = 1
+    """Below 1 where some labelers do more than others."""
+
+    def supports(self, claim: Claim) -> bool:
+        return self.posts >= MIN_POSTS and self.labelers > (claim == Claim.OTHERS)
+
+
+def power(gap: float, sources: Sources, design: Design, claim: Claim, alpha: float) -> float:
+    return _chance(gap, *_margins_and_error(sources, design, claim, alpha))
+
+
+def smallest_gap(sources: Sources, design: Design, claim: Claim, alpha: float) -> float | None:
+    """That is found with the wanted power. None if the design allows no such claim."""
+    if not design.supports(claim) or not any(sources):
+        return None
+    margins, error = _margins_and_error(sources, design, claim, alpha)
+    low, high = 0.0, float(margins.max()) + error
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        found = _chance(middle, margins, error) >= WANTED_POWER
+        low, high = (low, middle) if found else (middle, high)
+    return high
+
+
+def _chance(gap: float, margins: Floats, error: float) -> float:
+    from scipy.special import ndtr
+
+    return float(ndtr((abs(gap) - margins) / max(error, 1e-12)).mean())
+
+
+def _margins_and_error(
+    sources: Sources, design: Design, claim: Claim, alpha: float
+) -> tuple[Floats, float]:
+    """Equally likely margins that the study may find, and the standard error of its gap."""
+    posts, heads, overlap, evenness = design
+    labelers = max(round(heads * evenness, 1), overlap, min(heads, 2))
+    sheets, unshared = posts * overlap, 1 - overlap / labelers
+    error = sources.posts / posts + sources.noise / sheets
+    # Where posts get different labelers, each looks like a part of the other's spread.
+    by_post = error + sources.labelers * unshared / sheets
+    seen = by_post * _luck(posts - 1)[:, None]
+    unseen = Term(seen * UNSEEN_POST * _NORMAL_KURTOSIS / posts, posts - 1)
+    margins = margin([Term(seen, posts - 1), unseen], alpha)
+    if claim == Claim.OTHERS:
+        error += sources.labelers / labelers
+        mixed_in = sources.posts * unshared * labelers / (labelers - 1)
+        by_labeler = sources.labelers / labelers + (sources.noise + mixed_in) / sheets
+        rest = np.maximum(seen - by_post + error - by_labeler, 0)
+        terms = [
+            Term(rest, posts - 1),
+            Term(by_labeler * _luck(labelers - 1), labelers - 1),
+            unseen,
+        ]
+        margins = np.maximum(margins, margin(terms, alpha))
+    return margins, error**0.5
+
+
+def _luck(degrees: float) -> Floats:
+    """An estimated variance over the true one, at evenly spaced chances."""
+    from scipy.special import chdtri
+
+    return np.asarray(chdtri(degrees, _CHANCES) / degrees)

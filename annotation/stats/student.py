@@ -1,0 +1,64 @@
+"""Margins and p-values for a sum of variances that are known more or less well.
+
+Each term's quantile of Student's t is weighted by its variance (Cochran and Cox). Satterthwaite's
+rule is more common, but with three labelers it trusts a spread that is small by luck.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.stats.labels import Floats, ratio
+
+ALPHA = 0.05
+SMALLEST_P = 1e-12
+
+_P_VALUES = np.unique([*np.geomspace(SMALLEST_P, ALPHA, 400), *np.linspace(ALPHA, 1, 200)])[::-1]
+
+
+class Term(NamedTuple):
+    variance: Floats
+    degrees: float
+
+
+def variance_of(terms: Sequence[Term]) -> Floats:
+    return sum((term.variance for term in terms[1:]), terms[0].variance)
+
+
+def margin(terms: Sequence[Term], alpha: float = ALPHA) -> Floats:
+    """Half the width of a two-sided interval."""
+    weighted = [Term(each * _quantile(degrees, alpha), degrees) for each, degrees in terms]
+    return np.nan_to_num(ratio(variance_of(weighted), np.sqrt(variance_of(terms))))
+
+
+def p_value(gap: float, terms: Sequence[Term]) -> float:
+    """The alpha at which the margin is just `gap`. The terms are of one figure."""
+    weighted = sum(each.item() * _quantiles(degrees) for each, degrees in terms)
+    variance = variance_of(terms).item()
+    if not variance:
+        return 1
+    critical, observed = np.arcsinh(weighted / variance), np.arcsinh(abs(gap) / variance**0.5)
+    return float(np.exp(np.interp(observed, critical, np.log(_P_VALUES))))
+
+
+def holm(p_values: Floats) -> Floats:
+    """A test that could not be made is NaN, and is no part of the family."""
+    tested = np.flatnonzero(np.isfinite(p_values))
+    order = tested[np.argsort(p_values[tested])]
+    corrected = np.full(len(p_values), np.nan)
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return corrected.clip(max=1)
+
+
+@lru_cache(maxsize=1024)
+def _quantile(degrees: float, alpha: float) -> float:
+    from scipy.special import stdtrit  # 24 MB, which a site that only labels does not need.
+
+    return float(-stdtrit(degrees, alpha / 2))
+
+
+@lru_cache(maxsize=256)
+def _quantiles(degrees: float) -> Floats:
+    return np.array([_quantile.__wrapped__(degrees, alpha) for alpha in _P_VALUES])

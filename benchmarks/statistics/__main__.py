@@ -1,0 +1,97 @@
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from itertools import product
+from typing import Any
+
+import click
+
+from annotation.stats.estimates import Claim
+from annotation.stats.power import Design
+from benchmarks.statistics.coverage import Outcome, coverage
+from benchmarks.statistics.false_alarms import false_alarms
+from benchmarks.statistics.prediction import predicted_and_found
+
+Row = dict[str, Any]
+
+LEAST_COVERAGE, MOST_FALSE_ALARMS, MOST_POWER_ERROR = 0.93, 0.06, 0.05
+DESIGNS = [Design(posts, labelers, 3) for posts in (30, 300) for labelers in (3, 12)]
+FIELDS = ((2, 1), (16, 1), (2, 3))  # Systems, and seeds of each.
+
+
+def _facts(design: Design) -> Row:
+    return {"posts": design.posts, "labelers": design.labelers}
+
+
+def coverage_rows(pool: Executor, studies: int) -> Iterator[Row]:
+    outcomes = pool.map(coverage, DESIGNS, [studies] * len(DESIGNS))
+    for design, found in zip(DESIGNS, outcomes, strict=True):
+        groups: dict[tuple[Claim, str], list[Outcome]] = defaultdict(list)
+        for target, outcome in found.items():
+            groups[target.claim, target.family].append(outcome)
+        for (claim, family), group in sorted(groups.items()):
+            held, widths = zip(*group, strict=True)
+            yield _facts(design) | {
+                "claim": claim,
+                "of": family,
+                "intervals": len(group),
+                "least coverage": min(held),
+                "most coverage": max(held),
+                "mean width": sum(widths) / len(widths),
+                "greatest width": max(widths),
+                "passed": min(held) >= LEAST_COVERAGE,
+            }
+
+
+def false_alarm_rows(pool: Executor, studies: int) -> Iterator[Row]:
+    cases = [(posts, *field, claim) for posts, field, claim in product((30, 300), FIELDS, Claim)]
+    futures = [pool.submit(false_alarms, *case, studies) for case in cases]
+    for case, future in zip(cases, futures, strict=True):
+        rates = future.result()
+        row = dict(zip(("posts", "systems", "seeds", "claim"), case, strict=True))
+        yield row | rates | {"passed": max(rates.values()) <= MOST_FALSE_ALARMS}
+
+
+def power_rows(pool: Executor, studies: int) -> Iterator[Row]:
+    outcomes = pool.map(predicted_and_found, DESIGNS, [studies] * len(DESIGNS))
+    for design, found in zip(DESIGNS, outcomes, strict=True):
+        for claim in Claim:
+            pairs = [pair for case, pair in found.items() if case.claim == claim]
+            predicted, simulated = max(pairs, key=lambda pair: abs(pair[0] - pair[1]))
+            yield _facts(design) | {
+                "claim": claim,
+                "cases": len(pairs),
+                "worst: predicted": predicted,
+                "worst: simulated": simulated,
+                "passed": abs(predicted - simulated) <= MOST_POWER_ERROR,
+            }
+
+
+PARTS = {"coverage": coverage_rows, "false-alarms": false_alarm_rows, "power": power_rows}
+
+
+@click.command()
+@click.option("--studies", type=click.IntRange(50), default=5_000, show_default=True)
+@click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, default=list(PARTS))
+@click.option("--jobs", type=click.IntRange(1), default=os.cpu_count())
+@click.option("--json", "as_json", is_flag=True)
+def main(studies: int, parts: tuple[str, ...], jobs: int, as_json: bool) -> None:
+    """Check intervals, tests and power against simulated studies. Exits with 1 if any fails."""
+    results = defaultdict(list)
+    with ProcessPoolExecutor(jobs) as pool:
+        for part in parts:
+            for row in PARTS[part](pool, studies):
+                results[part].append(row)
+                shown = (
+                    f"{k} {round(v, 3) if isinstance(v, float) else v}" for k, v in row.items()
+                )
+                click.echo(f"{part}: {', '.join(shown)}", err=as_json)
+    if as_json:
+        click.echo(json.dumps(results))
+    raise SystemExit(not all(row["passed"] for rows in results.values() for row in rows))
+
+
+if __name__ == "__main__":
+    main()

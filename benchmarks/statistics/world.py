@@ -1,0 +1,114 @@
+"""Simulated labels, and their true figures by a route that shares no code with the product's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotation.stats.labels import NO_MEANING, Floats, Integers, Labels, Mask
+from annotation.stats.scores import Kind, Scores
+
+Random = np.random.Generator
+
+# Standard deviations on a hidden scale of quality, where a response's own is 1.
+POST, POST_BY_SYSTEM, LABELER, TASTE, WHIM = 0.6, 0.6, 0.3, 0.2, 0.8
+LOSS_A_RANK = 0.12
+THRESHOLDS = (0, 1.6)
+MEANINGS = 6
+
+
+class System(NamedTuple):
+    quality: float
+    shortest: int
+    longest: int
+
+
+@dataclass(frozen=True)
+class World:
+    level: NDArray[np.int8]
+    """[posts, labelers, systems, ranks], as is `meaning`."""
+    meaning: NDArray[np.int8]
+    listed: Mask
+    """[posts, systems, ranks]."""
+
+    @classmethod
+    def draw(
+        cls, random: Random, posts: int, labelers: int, systems: Sequence[System], taste: float
+    ) -> "World":
+        quality, shortest, longest = np.array(systems).T
+        ranks, count = np.arange(int(longest.max())), len(systems)
+
+        def effect(deviation: float, *shape: int) -> Floats:
+            return random.normal(0, deviation, shape)
+
+        ease = effect(POST, posts, 1, 1, 1)
+        hidden = (
+            (quality[:, None] - LOSS_A_RANK * ranks + ease)
+            + effect(POST_BY_SYSTEM, posts, 1, count, 1)
+            + effect(1, posts, 1, count, len(ranks))
+            + effect(LABELER, 1, labelers, 1, 1)
+            + effect(taste, 1, labelers, count, 1)
+            + effect(WHIM, posts, labelers, count, len(ranks))
+        )
+        level = np.digitize(hidden, THRESHOLDS).astype(np.int8)
+        # Easier posts get longer lists, so length and quality are not independent.
+        along = np.clip(random.random((posts, count)) + ease[:, 0, 0] / 4, 0, 0.999)
+        lengths = shortest + np.floor(along * (longest - shortest + 1))
+        meant = random.integers(MEANINGS, size=(posts, 1, count, len(ranks)), dtype=np.int8)
+        heard = random.integers(MEANINGS, size=level.shape, dtype=np.int8)
+        meaning = np.where(random.random(level.shape) < 0.2, heard, meant)
+        return cls(level, np.where(level > 0, meaning, NO_MEANING), ranks < lengths[..., None])
+
+    def study(self, posts: Integers, labelers: Integers, seats: Integers) -> Scores:
+        """`seats`, [posts, overlap], says which of `labelers` rate each of `posts`."""
+        listed = np.repeat(self.listed[posts][:, None], seats.shape[1], axis=1)
+        post, seat, system, rank = np.nonzero(listed)
+        cell = posts[post], labelers[seats[post, seat]], system, rank
+        labeler = np.unique(seats, return_inverse=True)[1].reshape(seats.shape)[post, seat]
+        level, meaning = (each[cell].astype(np.int64) for each in (self.level, self.meaning))
+        text = system * self.listed.shape[2] + rank
+        labels = Labels(post, system, rank + 1, text, labeler, level, meaning)
+        pool = range(self.listed.shape[1])
+        return Scores(labels, values=(0, 1, 2), acceptable_from=1, pool=pool)
+
+    def whole_study(self) -> Scores:
+        posts, labelers = map(np.arange, self.level.shape[:2])
+        return self.study(posts, labelers, np.tile(labelers, (len(posts), 1)))
+
+    def truth(self, kind: Kind, loads: Floats) -> Floats:
+        """Over all posts, [systems, depth], with each labeler weighted by their load."""
+        if kind.name == "f1":
+            precision, recall = (self.truth(Kind(name), loads) for name in ("precision", "recall"))
+            return 2 * precision * recall / (precision + recall)
+        return np.tensordot(loads / loads.sum(), self._by_labeler[kind], 1)
+
+    @cached_property
+    def _by_labeler(self) -> dict[Kind, Floats]:
+        listed = self.listed[:, None]
+
+        def share(worth: NDArray[np.generic]) -> Floats:
+            found: Floats = np.where(listed, worth, 0).sum(0).cumsum(-1) / listed.sum(0).cumsum(-1)
+            return found
+
+        found = np.zeros(self.level.shape, np.int8)
+        in_pool = np.zeros((*self.level.shape[:2], 1, 1))
+        for meaning in range(MEANINGS):
+            has = np.logical_or.accumulate((self.meaning == meaning) & listed, axis=-1)
+            found += has
+            in_pool += has.any(axis=(2, 3), keepdims=True)
+        return {
+            Kind("acceptable"): share(self.level > 0),
+            Kind("level", 2): share(self.level == 2),
+            Kind("mean"): share(self.level),
+            Kind("precision"): (found / listed.cumsum(-1)).mean(axis=0),
+            Kind("recall"): (found / np.maximum(in_pool, 1)).sum(0) / (in_pool > 0).sum(0),
+        }
+
+
+def deal(random: Random, posts: int, labelers: int, overlap: int) -> Integers:
+    """Seats, [posts, overlap]. The keenest labeler takes about four times as many as the last."""
+    keenness = np.log(np.linspace(4, 1, labelers)) + random.gumbel(size=(posts, labelers))
+    return np.argsort(-keenness, axis=1)[:, :overlap]

@@ -1,0 +1,115 @@
+import io
+import json
+import zipfile
+from collections import Counter
+
+import pytest
+
+from annotation.campaigns.labelers import token_of
+from annotation.campaigns.lifecycle import move_to
+from annotation.results.pages.reading import Reading
+from tests.support.commands import refusal, run, run_json
+from tests.support.files import MARK
+
+PRIVATE = "pr1vate"
+
+
+@pytest.fixture
+def study(campaign_of, scripts_of, signed_in, work):
+    """Closed, with every kind of label that does not count, and a name wherever one can be."""
+    campaign = campaign_of(posts=12, labelers=3, overlap=2, repeats_a_task=1, guidelines="Be fair.")
+    campaign.posts.update(references=["我也不知道"])
+    admin = signed_in(f"{PRIVATE}@example.org", campaign, "admin")
+    campaign.labelers.filter(name="L1").update(participant=PRIVATE, session=PRIVATE)
+    campaign.labelers.filter(name="L2").update(user=admin.user)
+    first, second, third = scripts_of(campaign)
+    first.finish_all(), second.finish_all()
+    admin.post("/campaigns/study/labelers/L1/exclude/", {"reason": f"{PRIVATE} was too fast"})
+    third.patch(third.take(), flag=f"I am {PRIVATE}", done=True)
+    for _ in range(10):
+        third.finish()
+    task = third.take()
+    third.patch(task, [{"response": task["responses"][0]["id"], "label": "Bad"}])
+    move_to(campaign, "closed", who=admin.user.username)
+    admin.get("/campaigns/study/results/")
+    work()
+    return campaign, admin
+
+
+def members(data):
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+@pytest.mark.parametrize(
+    "query", ["", f"?measure=f1&pool={MARK}-a&excluded=kept&claim=other_labelers"]
+)
+def test_the_archive_gives_every_figure_again(study, owner, tmp_path, query):
+    (file := tmp_path / "a.zip").write_bytes(
+        owner.get(f"/campaigns/study/archive.zip{query}").content
+    )
+    report = owner.get(f"/campaigns/study/results.json{query}").json()
+    assert report["agreement"]["figures"]["self_agreement"]["value"] == 1
+    assert report["automatic"]["systems"][f"{MARK}-a"]["bleu_4"]["value"] is not None
+    assert run_json("score", file) == report
+    kept = owner.get("/campaigns/study/results.json?excluded=kept").json()
+    assert run_json("score", file, "--with-excluded")["agreement"] == kept["agreement"]
+    assert "its own scale" in refusal("score", file, "--acceptable-from", "Good")
+
+
+def test_the_command_writes_the_same_files_as_the_site(study, owner, tmp_path):
+    (file := tmp_path / "a.zip").write_bytes(
+        run("campaign", "export", "study", "--format", "archive").stdout_bytes
+    )
+    run("score", file, "--out", tmp_path)
+    for name in ("table-1.tex", "comparisons.md", "power.csv", "methods.md", "figure-2.svg"):
+        sent = owner.get(f"/campaigns/study/{name}", headers={"Accept-Language": "zh-CN"})
+        assert (tmp_path / name).read_bytes() == sent.content
+
+
+def test_the_archive_has_the_guidelines_and_why_each_other_label_does_not_count(study, owner):
+    files = members(owner.get("/campaigns/study/archive.zip").content)
+    reasons = Counter(json.loads(line)["reason"] for line in files["uncounted.jsonl"].splitlines())
+    assert reasons == {"excluded": 12 * 4, "repeat": 34, "unfinished": 1}
+    assert "Be fair." in files["study.json"]
+    assert len(files["posts.jsonl"].splitlines()) == 12
+
+
+def test_no_export_names_a_person_unless_an_admin_asks(study, signed_in, rf):
+    campaign, admin = study
+    request = rf.get("/")
+    request.user = admin.user
+    names = [
+        n for n in Reading(request, "study").results.file_names() if n[-3:] not in {"pdf", "svg"}
+    ]
+    secrets = [PRIVATE, *map(token_of, campaign.labelers.all())]
+    for name in [*names, "labels.csv", "labels.jsonl", "labels.xlsx", "archive.zip"]:
+        data = admin.get(f"/campaigns/study/{name}").content
+        text = "".join(members(data).values()) if data.startswith(b"PK") else data.decode()
+        assert not [secret for secret in secrets if secret in text], name
+
+    asked = members(admin.get("/campaigns/study/archive.zip?identities=yes").content)
+    assert {name for name, text in asked.items() if PRIVATE in text} == {
+        "people.jsonl",
+        "flags.jsonl",
+        "log.jsonl",
+    }
+    assert not [token for token in secrets[1:] if token in "".join(asked.values())]
+    researcher = signed_in("reader", campaign, "researcher")
+    assert researcher.get("/campaigns/study/archive.zip?identities=yes").status_code == 404
+
+
+def test_the_methods_paragraph_has_the_studys_own_numbers(study, owner):
+    text, report = (
+        owner.get(f"/campaigns/study/{name}") for name in ("methods.md", "results.json")
+    )
+    kappa = report.json()["agreement"]["fleiss_kappa"]
+    for fact in (
+        "2 labelers rated the responses of 2 systems to 12 posts",
+        "This gave 110 labels on 60 responses",
+        "We excluded 1 labeler",
+        "Labelers flagged 1 post.",
+        f"kappa was {kappa:.3f}".replace("-", "−"),
+    ):
+        assert fact in text.text
+    assert "Interim" not in text.text
