@@ -48,8 +48,9 @@ class Scale:
     @property
     def values(self) -> list[float]:
         """What a mean is taken over: the levels if they are numbers, else 0, 1, 2 and so on."""
-        if all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in self.levels):
-            return [float(name) for name in self.levels]
+        names = [name.replace("−", "-") for name in map(_spelling, self.levels)]
+        if all(re.fullmatch(r"[-+]?\d+(\.\d+)?", name) for name in names):
+            return [float(name) for name in names]
         return [float(index) for index in range(len(self.levels))]
 
     @cached_property

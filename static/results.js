@@ -43,13 +43,21 @@ document.addEventListener("click", ({ target }) => {
   if (key) pickOut(null);
 });
 
-// Boxes that nobody touched stay out of the address, so that it also covers systems added later.
+// What nobody touched stays out of the address, and so keeps following the campaign's defaults.
+const CHOICES = [["system"], ["pool"], ["elastic"], ["measure", "k", "on"], ["first", "second", "of"]];
+
+function isUntouched(control) {
+  if (control.type === "checkbox") return control.checked === control.defaultChecked;
+  const usual = control.options && (control.querySelector("[selected]") ?? control.options[0]);
+  return !usual || usual.selected;
+}
+
 document.addEventListener("formdata", ({ target, formData }) => {
   if (target.id !== "chooser") return;
-  const has = new URLSearchParams(location.search);
-  for (const name of ["system", "pool", "elastic"]) {
-    const boxes = [...target.querySelectorAll(`[type=checkbox][name=${name}]`)];
-    const untouched = !has.has(name) && boxes.every((box) => box.checked === box.defaultChecked);
-    if (untouched) formData.delete(name);
+  const address = new URLSearchParams(location.search);
+  for (const names of CHOICES) {
+    const controls = [...target.elements].filter((control) => names.includes(control.name));
+    if (names.some((name) => address.has(name)) || !controls.every(isUntouched)) continue;
+    for (const name of names) formData.delete(name);
   }
 }, true);

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 
-from annotation.campaigns.lifecycle import ANSWERED
+from annotation.campaigns.lifecycle import ANSWERED, is_filled
 from annotation.campaigns.models import Campaign, Labeler, Stage
 from annotation.labelling import topups
 from annotation.labelling.models import COUNTED, Assignment, Task
@@ -88,15 +88,19 @@ def own_progress(labeler: Labeler) -> OwnProgress:
     )
 
 
-def may_yet_label_counted_posts(campaign: Campaign, labelers: Sequence[Labeler]) -> bool:
-    """Whether the counted labels, which name systems, cover a post still ahead of a labeler."""
+def may_yet_label(
+    campaign: Campaign, labelers: Sequence[Labeler], *, only_counted_posts: bool
+) -> bool:
+    """Whether a post is still ahead of one of them: any, or one that has counted labels."""
     if campaign.stage == Stage.CLOSED or not labelers:
         return False
+    if not only_counted_posts and not is_filled(campaign):
+        return True
     if campaign.systems.filter(pending=True) or topups.due(campaign).filter(labeler__in=labelers):
         return True
     here = Assignment.objects.filter(post=OuterRef("pk"))
     unsettled = campaign.posts.filter(
-        Exists(here.filter(COUNTED)),
+        Exists(here.filter(COUNTED)) if only_counted_posts else Q(),
         Q(free_seats__gt=0) | Exists(here.filter(leased_until__isnull=False)),
     )
     return any(

@@ -1,7 +1,7 @@
 from http import HTTPStatus
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
@@ -66,6 +66,8 @@ def preview(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def join_as_member(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = access_campaign(request, slug, Role.ADMIN)
+    if not campaign.collects:
+        raise Http404
     access.admit(request, labeler_for_member(campaign, signed_in_user(request)))
     return redirect("label", slug)
 

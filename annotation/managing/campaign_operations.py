@@ -174,7 +174,7 @@ class MainComparison(Operation):
             measure = self._parsed(key)
             key = measure.at(measure.depth or chosen["k"]).key
         settings.change_plan(
-            self.campaign, who=self.user.username, measure=key, comparison=pair * any(pair)
+            self.campaign, who=self.user.username, measure=key, comparison=pair if any(pair) else []
         )
 
     def _parsed(self, key: str) -> Measure:

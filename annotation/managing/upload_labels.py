@@ -5,6 +5,7 @@ from annotation.campaigns.models import Campaign
 from annotation.forms import UserFileField, errors_shown_on
 from annotation.managing.fields import Rules, with_scale
 from annotation.managing.new_campaign import NewCampaign
+from annotation.results.exports.archive import is_archive, read_archive
 from annotation.results.labels_file import read_labels
 from annotation.results.uploads import store_labels
 
@@ -26,7 +27,7 @@ class UploadLabels(forms.Form):
         if self.is_valid():
             with errors_shown_on(self):
                 chosen = with_scale(self.cleaned_data)
-                return store_labels(
-                    read_labels(chosen.pop("labels"), chosen.pop("scale")), **chosen
-                )
+                file, scale = chosen.pop("labels"), chosen.pop("scale")
+                read = read_archive(file).labels if is_archive(file) else read_labels(file, scale)
+                return store_labels(read, **chosen)
         return None

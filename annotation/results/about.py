@@ -16,6 +16,8 @@ from annotation.results.measures import Measure
 from annotation.results.study import About, Plan, Protocol
 from models_core.errors import UserError
 
+_CHANGES_OF_ANALYSIS = (Event.What.PLAN, Event.What.RECALL_POOL, Event.What.SEEDS)
+
 
 def about_campaign(campaign: Campaign, *, with_excluded: bool, awaited_posts: list[str]) -> About:
     systems = campaign.systems.select_related("fill__model")
@@ -56,12 +58,13 @@ def plan_of(campaign: Campaign) -> Plan | None:
         ).key
     except UserError:
         measure = ""
-    pair = campaign.main_comparison
-    first, second = pair if pair and set(pair) <= set(comparable_names(campaign)) else ("", "")
-    if not measure and not first:
+    groups = {each.name: each.seed_of or each.name for each in campaign.systems.all()}
+    pair = [groups.get(name, name) for name in campaign.main_comparison]
+    first, second = pair if len(set(pair).intersection(groups.values())) == 2 else ("", "")
+    changes = campaign.events.filter(what__in=_CHANGES_OF_ANALYSIS).values_list("what", flat=True)
+    if not (campaign.main_measure or pair or Event.What.PLAN in changes):
         return None
-    changes = (Event.What.PLAN, Event.What.RECALL_POOL, Event.What.SEEDS)
-    return Plan(measure, first, second, not campaign.events.filter(what__in=changes).exists())
+    return Plan(measure, first, second, before_opening=not changes)
 
 
 def _source(system: System) -> str:

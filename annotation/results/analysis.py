@@ -13,12 +13,15 @@ from annotation.stats.diversity import DIVERSITY
 from annotation.stats.estimates import Claim, Estimate
 from annotation.stats.gaps import Gap, all_gaps, gaps_to_best_depth
 from annotation.stats.graded import GRADED
-from annotation.stats.labels import Floats, Labels, Mask, usual_lengths
+from annotation.stats.labels import Floats, Labels, Mask
 from annotation.stats.scores import Contender, Kind, Scores
 from models_core.errors import UserError, gettext_noop
 from models_core.errors import gettext as _
 
 TOP = 5
+MOST_LISTS = 0.95
+
+_FIXED_LISTS = 0.8  # If fewer than these have one length, the system is taken for elastic.
 
 NO_WHOLE_LIST = gettext_noop("No labeler rated a whole list of this system.")
 NO_MEANINGS = gettext_noop("No fully labelled post has an acceptable response.")
@@ -110,17 +113,22 @@ class Analysis:
     def elastic(self) -> list[str]:
         if self.choice.elastic is not None or not self.study.labels:
             return list(self.choice.elastic or ())
-        lengths = self.as_labelled.lengths
-        short = np.array(usual_lengths(lengths)) < lengths.max(axis=0)
-        return [name for name, is_short in zip(self.study.systems, short, strict=True) if is_short]
+        found = []
+        for name, lengths in zip(self.study.systems, self.as_labelled.lengths.T, strict=True):
+            alike = np.unique(lengths[lengths > 0], return_counts=True)[1]
+            if alike.max() < _FIXED_LISTS * alike.sum():
+                found.append(name)
+        return found
 
     @cached_property
     def common_depth(self) -> int:
-        """That half or more of each shown system's lists reach."""
-        return min(map(self.usual_length, self.entries), default=1)
-
-    def usual_length(self, entry: Entry) -> int:
-        return min(usual_lengths(self.as_labelled.lengths[:, entry.systems]))
+        """That nearly all of each shown system's lists fill."""
+        depths = []
+        for system in (system for entry in self.entries for system in entry.systems):
+            counts = self.as_labelled.listed(system)[self.as_labelled.answered_by([system])]
+            full = counts == np.arange(counts.shape[1]) + 1
+            depths.append(max(1, int((full.mean(axis=0) >= MOST_LISTS).sum())))
+        return min(depths, default=1)
 
     @cached_property
     def common_posts(self) -> Mask:
@@ -164,8 +172,9 @@ class Analysis:
     def ranking(self) -> list[Entry]:
         def place(entry: Entry) -> float:
             value = self.figure(entry, self.measure).value
-            return np.inf if value is None else -round(value, 12)
+            return np.inf if value is None else -direction * round(value, 12)
 
+        direction = self.scores.direction(self.measure.kind) if self.entries else 1
         return sorted(self.entries, key=place)
 
     @cached_property
@@ -192,20 +201,26 @@ class Analysis:
             self.scores, contenders, elastic, kind, self.posts, seed=self.choice.seed
         )
 
+    @property
+    def named_pair(self) -> list[str]:
+        """A checkpoint stands for the system that it is a seed of."""
+        named = filter(None, (self.choice.first, self.choice.second))
+        return [self.choice.seed_of.get(name, name) for name in named]
+
     @cached_property
     def main_gap(self) -> Gap | None:
-        """The chosen pair. Where one is not named, the highest that is left stands in."""
-        names, named = (
-            [entry.name for entry in self.ranking],
-            (self.choice.first, self.choice.second),
-        )
-        places = [names.index(name) for name in named if name in names]
+        """The chosen pair. Where one is not named, the best that is left stands in."""
+        names = [entry.name for entry in self.ranking]
+        places = [names.index(name) for name in self.named_pair if name in names]
         pair = set(list(dict.fromkeys([*places, 0, 1]))[:2])
         return next((gap for gap in self.gaps if {gap.first, gap.second} == pair), None)
 
     @property
     def gap_to_best_rival(self) -> Gap | None:
-        return min(self.gaps_to_best_depth, key=lambda gap: gap.value, default=None)
+        def lead(gap: Gap) -> float:
+            return self.scores.direction(self.elastic_measure.kind) * gap.value
+
+        return min(self.gaps_to_best_depth, key=lead, default=None)
 
     def names_in(self, gap: Gap) -> tuple[str, str]:
         return self.ranking[gap.first].name, self.ranking[gap.second].name

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from annotation.results.analysis import Analysis, Entry, Figure
+from annotation.results.cautions import marks
 from annotation.results.measures import Measure
-from annotation.results.tables.systems import depth_measures, figure_notes
-from annotation.results.verdicts import marks
+from annotation.results.tables.systems import depth_measures
 from annotation.scale import Scale
 from annotation.stats.scores import Kind
 
@@ -78,7 +78,6 @@ class Chart(Struct):
     kind: Literal["depth", "ranking", "levels"]
     panels: list[Panel]
     stamp: str
-    notes: list[str]
 
 
 def depth_chart(analysis: Analysis) -> Chart:
@@ -139,4 +138,4 @@ def _axis(measure: Measure) -> str:
 def _chart(
     analysis: Analysis, kind: Literal["depth", "ranking", "levels"], panels: list[Panel]
 ) -> Chart:
-    return Chart(kind, panels, " ".join(marks(analysis.study.about)), figure_notes(analysis))
+    return Chart(kind, panels, " ".join(marks(analysis)))

@@ -20,7 +20,7 @@ class Choice(Struct, frozen=True, kw_only=True):
     """By default all, as for `recall_pool`."""
     recall_pool: tuple[str, ...] = ()
     elastic: tuple[str, ...] | None = None
-    """By default, those whose lists mostly stop short of their longest."""
+    """By default, those whose lists vary in length."""
     seed_of: dict[str, str] = {}
     """The name under which a system is averaged with others."""
     measure: str = ""

@@ -20,7 +20,7 @@ _TITLES = {
 _SYMBOLS = dict(zip(GRADED, ("nG@1", "P+", "nERR@10"), strict=True))
 _MEANINGS = {
     "acceptable": gettext_noop(
-        "The percentage of responses that were rated {lowest} or higher. Every label counts; there "
+        "The percentage of responses that were rated {lowest} or better. Every label counts; there "
         "is no majority vote."
     ),
     "level": gettext_noop("The percentage of responses that were rated {level}."),

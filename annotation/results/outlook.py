@@ -9,7 +9,7 @@ from annotation.campaigns.pace import assumed_seconds
 from annotation.results.analysis import Analysis
 from annotation.results.study import Study
 from annotation.stats.crossing import Sources
-from annotation.stats.estimates import NO_VARIANCE, Claim
+from annotation.stats.estimates import Claim
 from annotation.stats.power import Design, smallest_gap
 from annotation.stats.student import ALPHA
 from models_core.errors import gettext_noop
@@ -17,6 +17,12 @@ from models_core.errors import gettext_noop
 # With no pilot: half of all responses are acceptable, and kappa is 0.4.
 _ASSUMED_VARIANCE, _ASSUMED_KAPPA, _ASSUMED_TASTE = 2 * 0.25, 0.4, 0.03
 
+_FEWEST_TELLING_POSTS = 2
+_LEAST_OVERLAP = 1.1  # Below it, posts cannot be told from noise, and are given half each.
+
+WITHOUT_SEEDS = gettext_noop(
+    "This leaves out the spread between seeds, which only more seeds lessen."
+)
 OPTIONS = {
     "as_planned": gettext_noop("As planned"),
     "more_posts": gettext_noop("Twice the posts"),
@@ -78,25 +84,35 @@ def outlook_of(analysis: Analysis) -> Outlook:
     assumed = Sources(variance * _ASSUMED_KAPPA, taste, variance * (1 - _ASSUMED_KAPPA))
     comparisons = max(1, systems * (systems - 1) // 2)
     outlook = Outlook(_design(analysis), comparisons, _pace(study), assumed, Sources._fields, span)
-    if gap is None or not gap.p_values:
+    if gap is None or not gap.p_values or gap.telling_posts < _FEWEST_TELLING_POSTS:
         return outlook
-    found = gap.estimate.crossing.sources(gap.estimate.influence)
-    if sum(found) < NO_VARIANCE:
-        return outlook
-    if Claim.OTHERS in gap.p_values:
-        design = outlook.design._replace(evenness=gap.estimate.crossing.evenness)
-        return replace(outlook, design=design, sources=found, assumed=())
-    return replace(outlook, sources=found._replace(labelers=taste), assumed=("labelers",))
+    crossing = gap.estimate.crossing
+    found = crossing.sources(gap.estimate.influence)
+    unknown = ("noise",) if crossing.overlap < _LEAST_OVERLAP else ()
+    # A sheet that holds part of a list is noisier, and a post has more of them than the overlap.
+    parts = max(1, crossing.overlap / outlook.design.overlap) if not study.about.protocol else 1
+    found = found._replace(noise=found.noise / parts)
+    if Claim.OTHERS not in gap.p_values:
+        return replace(
+            outlook, sources=found._replace(labelers=taste), assumed=("labelers", *unknown)
+        )
+    design = outlook.design._replace(evenness=crossing.evenness)
+    return replace(outlook, design=design, sources=found, assumed=unknown)
 
 
 def _design(analysis: Analysis) -> Design:
-    study, protocol = analysis.study, analysis.study.about.protocol
-    if protocol and (study.about.interim or not study.labels):
-        return Design(protocol.posts, max(protocol.invited, protocol.overlap), protocol.overlap)
-    if not analysis.entries:
-        return Design(len(study.posts), DEFAULT_OVERLAP, DEFAULT_OVERLAP)
-    overlap = round(len(analysis.as_labelled.sheets) / len(study.posts))
-    return Design(int(analysis.posts.sum()), len(study.labelers), overlap)
+    """Of the chosen pair, which may share only some of the posts and labelers."""
+    study, protocol, gap = analysis.study, analysis.study.about.protocol, analysis.main_gap
+    shared = gap.estimate.crossing if gap else None
+    if protocol and (study.about.interim or not shared):
+        posts = protocol.posts * shared.posts // len(study.posts) if shared else protocol.posts
+        return Design(posts, max(protocol.invited, protocol.overlap), protocol.overlap)
+    if not shared or not shared.posts:
+        return Design(0 if shared else len(study.posts), DEFAULT_OVERLAP, DEFAULT_OVERLAP)
+    # Where each response has labelers of its own, a post has more of them than any response.
+    scores = analysis.as_labelled
+    overlap = min(shared.overlap, len(study.labels) / scores.lengths.sum())
+    return Design(shared.posts, shared.labelers, round(overlap))
 
 
 def _pace(study: Study) -> float:

@@ -14,8 +14,9 @@ from annotation.results.analysis import (
     Entry,
     Figure,
 )
+from annotation.results.cautions import cautions
 from annotation.results.measures import Measure
-from annotation.results.outlook import outlook_of
+from annotation.results.outlook import Outlook
 from annotation.results.tracking import Automatic, tracking_of
 from annotation.stats.diversity import DIVERSITY
 from annotation.stats.gaps import RESAMPLES, Gap
@@ -27,7 +28,7 @@ from models_core.measures.measure import Measure as Signed
 Json = dict[str, Any]
 
 
-def build_report(analysis: Analysis, automatic: Automatic | None = None) -> Json:
+def build_report(analysis: Analysis, automatic: Automatic | None, outlook: Outlook) -> Json:
     study = analysis.study
     systems = _each_alone(analysis)
     common: Json = {"posts": 0, "systems": {}}
@@ -45,8 +46,8 @@ def build_report(analysis: Analysis, automatic: Automatic | None = None) -> Json
         "shown": {entry.name: _shown(analysis, entry) for entry in analysis.entries},
         "comparisons": [_gap(analysis, gap) for gap in analysis.gaps],
         "best_fixed_k": [_gap(analysis, gap) for gap in analysis.gaps_to_best_depth],
-        "cautions": verdicts.cautions(analysis),
-        "power": _power(analysis),
+        "cautions": cautions(analysis),
+        "power": _power(outlook),
         "automatic": _automatic(analysis, automatic) if automatic and analysis.entries else None,
         "settings": _settings(analysis),
         "about": msgspec.to_builtins(study.about),
@@ -174,8 +175,7 @@ def _agreement(analysis: Analysis) -> Json:
     }
 
 
-def _power(analysis: Analysis) -> Json:
-    outlook = outlook_of(analysis)
+def _power(outlook: Outlook) -> Json:
     return {
         "standard_deviations": {key: each**0.5 for key, each in outlook.sources._asdict().items()},
         "assumed": list(outlook.assumed),

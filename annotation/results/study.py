@@ -1,7 +1,8 @@
 """A study's counted labels, the same whether they came from the database or from a file."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -90,6 +91,14 @@ class Study:
     @cached_property
     def labelers(self) -> list[str]:
         return sorted({label.labeler for label in self.labels}, key=lambda name: (len(name), name))
+
+    def under_pseudonyms(self) -> "Study":
+        if all(re.fullmatch(r"L\d+", name) for name in self.labelers):
+            return self
+        names = {name: f"L{number}" for number, name in enumerate(self.labelers, 1)}
+        return replace(
+            self, labels=[each._replace(labeler=names[each.labeler]) for each in self.labels]
+        )
 
     @cached_property
     def arrays(self) -> Labels:

@@ -116,6 +116,7 @@ def tracking_of(analysis: Analysis, automatic: Automatic) -> dict[str, Tracking]
     systems = [system for entry in analysis.entries for system in entry.systems]
     tallies = [scores.tally(system, Kind("mean")).at(1) for system in systems]
     levels = np.array([each.formula(scores.sheets.by_post(each.parts))[:, 0] for each in tallies])
+    levels *= scores.direction(Kind("mean"))
     places = {key: place for place, key in enumerate(automatic.post_ids)}
     order = [places[key] for key in study.posts]
     human = [analysis.figure(entry, analysis.measure).value for entry in analysis.entries]
@@ -128,10 +129,9 @@ def tracking_of(analysis: Analysis, automatic: Automatic) -> dict[str, Tracking]
             by_response, responses = _correlation(np.array(firsts, float)[:, order], levels)
         values = [automatic.of(analysis, entry, key).value for entry in analysis.entries]
         by_system, count = _correlation(*np.array([[values], [human]], float))
-        value = by_system.value if count >= MIN_SYSTEMS else None
-        found[key] = Tracking(
-            by_response, responses, Figure(value, {}, _FEW_SYSTEMS * (value is None))
-        )
+        if count < MIN_SYSTEMS or by_system.value is None:
+            by_system = Figure(None, {}, _FEW_SYSTEMS)
+        found[key] = Tracking(by_response, responses, by_system._replace(intervals={}))
     return found
 
 

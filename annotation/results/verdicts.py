@@ -1,13 +1,9 @@
-"""Results in plain sentences, and what cannot be known."""
+"""Results in plain sentences."""
 
 import math
 
-import numpy as np
-
 from annotation.results.analysis import Analysis
-from annotation.results.choice import Skipped
-from annotation.results.outlook import Outlook
-from annotation.results.study import About
+from annotation.results.outlook import WITHOUT_SEEDS, Outlook
 from annotation.stats.estimates import MIN_POSTS, Claim
 from annotation.stats.gaps import Gap
 from annotation.stats.student import ALPHA
@@ -22,13 +18,6 @@ def written_p(p: float) -> str:
     digits = max(2, 1 - math.floor(math.log10(p)))
     # Rounding must not carry a p-value across the line.
     return f"{min(p, ALPHA - 0.001) if p < ALPHA else p:.{digits}f}"
-
-
-def marks(about: About) -> list[str]:
-    """What every page and export must say."""
-    simulated = _("Simulated: the systems are invented, and no person gave these labels.")
-    interim = _("Interim: labelling is not over, so figures and verdicts can still change.")
-    return [simulated] * about.simulated + [interim] * about.interim
 
 
 def short_verdict(gap: Gap) -> str:
@@ -49,6 +38,8 @@ def verdict(analysis: Analysis, gap: Gap) -> list[str]:
     if math.isnan(gap.value):
         return [unsure, _("There is no post on which both have this figure.")]
     facts |= {"gap": measure.amount(abs(gap.value)), "posts": str(gap.estimate.crossing.posts)}
+    if not gap.p_values and gap.estimate.supports(Claim.THESE):
+        return [unsure, _("The gap is {gap}, but each had one labeler of its own.").format(**facts)]
     if not gap.p_values:
         few = _("The gap is {gap}, but an interval needs {least} posts. They share {posts}.")
         return [unsure, few.format(**facts, least=MIN_POSTS)]
@@ -68,12 +59,13 @@ def verdict(analysis: Analysis, gap: Gap) -> list[str]:
     }
     these = _("The gap is {gap} on {posts} posts (95% CI {low} to {high}; corrected p {p}).")
     others = _("Allowing for other labelers, the interval is {low} to {high} (corrected p {p}).")
+    alone = _("With one labeler, nothing can be said of others.")
+    if not gap.same_labelers:
+        others = _("The two had different labelers, and that interval allows for it.")
     return [
         findings[gap.holds_for].format(**facts) if gap.holds_for else unsure,
         grounds(these, Claim.THESE),
-        grounds(others, Claim.OTHERS)
-        if Claim.OTHERS in gap.p_values
-        else _("With one labeler, nothing can be said of others."),
+        grounds(others, Claim.OTHERS) if Claim.OTHERS in gap.p_values else alone,
         *_correction(analysis, gap),
         _scope(gap),
     ]
@@ -81,33 +73,9 @@ def verdict(analysis: Analysis, gap: Gap) -> list[str]:
 
 def is_planned(analysis: Analysis, gap: Gap) -> bool:
     plan = analysis.study.about.plan
-    if plan is None or gap.best_depth or plan.measure != analysis.measure.key:
+    if plan is None or gap.best_depth or plan.measure not in {"", analysis.measure.key}:
         return False
     return {plan.first, plan.second} == set(analysis.names_in(gap))
-
-
-def cautions(analysis: Analysis) -> list[str]:
-    """What the labels cannot tell, and what could decide a ranking unseen."""
-    study, found = analysis.study, []
-    if not analysis.entries:
-        return []
-    if (posts := int(analysis.posts.sum())) < MIN_POSTS:
-        few = _("Intervals and tests need {least} posts. These figures rest on {posts}.")
-        found.append(few.format(least=MIN_POSTS, posts=posts))
-    if len(study.labelers) == 1:
-        found.append(_("There is one labeler, so nothing can be known of agreement or of others."))
-    if np.ptp(study.arrays.level) == 0:
-        found.append(_("All labels are the same, so they cannot tell the systems' quality apart."))
-    if not analysis.common_posts.all():
-        found.append(_skipped_posts(analysis))
-    usual = {analysis.usual_length(entry) for entry in analysis.entries}
-    if (analysis.measure.depth or max(usual)) > analysis.common_depth and len(usual) > 1:
-        uneven = _(
-            "The lists behind {measure} differ in length, and longer lists reach weaker responses. "
-            "All of these systems reach k = {k}."
-        )
-        found.append(uneven.format(measure=analysis.measure.title, k=analysis.common_depth))
-    return found
 
 
 def advice(analysis: Analysis, outlook: Outlook) -> list[str]:
@@ -141,12 +109,14 @@ def advice(analysis: Analysis, outlook: Outlook) -> list[str]:
             sentences["shared_wider"] = remedies["shared_wider"]
         amounts = {key: analysis.measure.amount(gaps[key] or 0) for key in sentences}
         paragraphs.append(" ".join(s.format(**facts, gap=amounts[k]) for k, s in sentences.items()))
+    if analysis.main_gap and analysis.main_gap.estimate.seeds:
+        paragraphs.append(_(WITHOUT_SEEDS))
     return paragraphs
 
 
 def _correction(analysis: Analysis, gap: Gap) -> list[str]:
     plan, alone = analysis.study.about.plan, gap.p_values
-    if plan and plan.before_opening and is_planned(analysis, gap):
+    if plan and plan.before_opening and plan.measure and is_planned(analysis, gap):
         named = {
             Claim.THESE: _(
                 "It was named before opening, so it may be reported uncorrected: p {p}."
@@ -167,22 +137,6 @@ def _scope(gap: Gap) -> str:
         _("This allows for the spread between the seeds of one of the two."),
         _("This allows for the spread between seeds."),
     )[len(gap.estimate.seeds)]
-
-
-def _skipped_posts(analysis: Analysis) -> str:
-    sentences = {
-        Skipped.COMMON: _(
-            "These figures cover the {used} of {all} labelled posts that every system answered."
-        ),
-        Skipped.OWN: _(
-            "Each system is scored on the posts that it answered, so the rows are not strictly "
-            "comparable. Each comparison uses the posts that both answered."
-        ),
-        Skipped.BAD: _(
-            "A skipped post counts as a list of the system's usual length, all at the lowest level."
-        ),
-    }
-    return sentences[analysis.skipped].format(used=analysis.posts.sum(), all=len(analysis.posts))
 
 
 def _equals(p: float) -> str:

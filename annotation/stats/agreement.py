@@ -1,5 +1,6 @@
 """How far labelers agree on levels. NaN is undefined."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ def fleiss_kappa(units: Units) -> Estimate:
     counts, sizes = units.counts, units.counts.sum(axis=1)
     agreeing = (counts * (counts - 1)).sum(axis=1) / (sizes * (sizes - 1))
     parts = np.column_stack([counts / sizes[:, None], agreeing, np.ones(len(sizes))])
-    return Estimate.by_posts(Tally(summed_by_post(units.post, parts), _kappa), BOUNDS)
+    return _estimate(units, Tally(summed_by_post(units.post, parts), _kappa))
 
 
 def ordinal_alpha(units: Units) -> Estimate:
@@ -55,13 +56,20 @@ def ordinal_alpha(units: Units) -> Estimate:
     # The diagonals are off by the pairs of a label with itself, but their distance is 0.
     together = (counts[:, :, None] * (counts / (sizes - 1))[:, None]).reshape(-1, levels**2)
     parts = summed_by_post(units.post, np.column_stack([counts, together, sizes]))
-    return Estimate.by_posts(Tally(parts, partial(_alpha, levels=levels)), BOUNDS)
+    return _estimate(units, Tally(parts, partial(_alpha, levels=levels)))
 
 
 def summed_by_post(post: Integers, rows: Floats) -> Floats:
     """As the parts of a tally."""
     sums = [np.bincount(post, column, minlength=1) for column in rows.T]
     return np.stack(sums, axis=-1).astype(np.float64)[:, None]
+
+
+def _estimate(units: Units, tally: Tally) -> Estimate:
+    """If nearly all labels are one level, the figure rests on what the others were paired with."""
+    sizes = units.counts.sum(axis=1)
+    rare = sizes - units.counts[:, units.counts.sum(axis=0).argmax()]
+    return replace(Estimate.by_posts(tally, BOUNDS), rare_cases=float(rare @ (1 - 1 / sizes)))
 
 
 def _kappa(sums: Floats) -> Floats:

@@ -12,6 +12,8 @@ import numpy as np
 from annotation.stats.labels import Floats, Mask, Sheets
 from annotation.stats.student import Term
 
+_MOST_UNSHARED = 0.05
+
 
 class Sources(NamedTuple):
     """Variances of one sheet's value."""
@@ -28,6 +30,7 @@ class Crossing:
         self.sheets = sheets
         of_post = sheets.by_post(counted.astype(np.float64))
         self.posts = int(np.count_nonzero(of_post))
+        self.overlap = float(of_post.sum()) / max(1, self.posts)
         self._weights = counted / np.maximum(of_post * self.posts, 1)[sheets.post]
         self._shares = sheets.by_labeler(self._weights)
         self.labelers = int(np.count_nonzero(self._shares))
@@ -42,6 +45,10 @@ class Crossing:
     @property
     def evenness(self) -> float:
         return (self.labeler_degrees + 1) / self.labelers
+
+    def has_labelers_of(self, other: "Crossing") -> bool:
+        """Whether the same people did nearly the same shares of both."""
+        return bool(np.abs(self._shares - other._shares).sum() / 2 <= _MOST_UNSHARED)
 
     def for_these_labelers(self, influence: Floats) -> list[Term]:
         """The variance over all resamples of the posts, with Bessel's correction."""

@@ -12,7 +12,7 @@ from annotation.stats.student import Term, margin, variance_of
 from annotation.stats.tallies import Tally
 
 MIN_POSTS = 10
-NO_VARIANCE = 1e-24  # Rounding leaves less.
+NO_VARIANCE = 1e-15  # Rounding leaves less.
 
 
 class Claim(StrEnum):
@@ -31,6 +31,8 @@ class Estimate:
     bounds: tuple[float, float]
     seeds: tuple[Floats, ...] = ()
     """For each system in it that has several checkpoints, their values, [seeds, depth]."""
+    rare_cases: float | None = None
+    """Of an agreement: it is no surer than a share of so many, however little the posts differ."""
 
     @classmethod
     def by_posts(cls, tally: Tally, bounds: tuple[float, float]) -> "Estimate":
@@ -79,26 +81,35 @@ class Estimate:
         """95%, [depth, 2]. That for other labelers holds that for these."""
         found = {claim: self._interval(claim) for claim in Claim if self.supports(claim)}
         if Claim.OTHERS in found:
-            ends = np.stack(list(found.values()))
-            found[Claim.OTHERS] = np.stack([ends[..., 0].min(0), ends[..., 1].max(0)], axis=-1)
+            found[Claim.OTHERS] = _spanning(*found.values())
+        if found and self.rare_cases:
+            least = _binomial_interval(self.value.clip(0, 1), np.array(self.rare_cases))
+            found[Claim.THESE] = _spanning(found[Claim.THESE], least)
         return found
 
     def _interval(self, claim: Claim) -> Floats:
         """Korn and Graubard's: the exact binomial one for as many coin flips as it is worth."""
-        from scipy.special import betaincinv
-
         low, high = self.bounds
         share = np.clip((self.value - low) / (high - low), 0, 1)
         terms = self.terms(claim)
         flips = ratio(share * (1 - share), np.square(margin(terms) / (high - low) / 1.959964))
         # Where no post differs from another, the most that can be assumed is a flip a post.
         flips = np.where(variance_of(terms) > NO_VARIANCE, flips, self.crossing.posts)
-        heads, tails = share * flips, (1 - share) * flips
-        ends = [
-            np.where(heads == 0, 0, betaincinv(heads, tails + 1, 0.025)),
-            np.where(tails == 0, 1, betaincinv(heads + 1, tails, 0.975)),
-        ]
-        return np.asarray(low + (high - low) * np.stack(ends, axis=-1))
+        return low + (high - low) * _binomial_interval(share, flips)
+
+
+def _binomial_interval(share: Floats, flips: Floats) -> Floats:
+    from scipy.special import betaincinv
+
+    heads, tails = share * flips, (1 - share) * flips
+    low = np.where(heads == 0, 0, betaincinv(heads, tails + 1, 0.025))
+    high = np.where(tails == 0, 1, betaincinv(heads + 1, tails, 0.975))
+    return np.stack([low, high], axis=-1)
+
+
+def _spanning(*intervals: Floats) -> Floats:
+    ends = np.stack(intervals)
+    return np.stack([ends[..., 0].min(axis=0), ends[..., 1].max(axis=0)], axis=-1)
 
 
 def _weakest(estimates: Sequence[Estimate]) -> Crossing:

@@ -1,7 +1,7 @@
 """Paired differences between systems, and whether they could be chance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from annotation.stats.estimates import NO_VARIANCE, Claim, Estimate
 from annotation.stats.labels import Floats, Mask
 from annotation.stats.scores import Contender, Kind, Scores
-from annotation.stats.student import ALPHA, Term, holm, margin, p_value, variance_of
+from annotation.stats.student import ALPHA, Term, holm, margin, p_value
 
 RESAMPLES = 2_000
 UNSEEN_POST = 0.5
@@ -24,10 +24,21 @@ class Gap:
     first: int
     second: int
     estimate: Estimate
+    same_labelers: bool
     intervals: dict[Claim, tuple[float, float]] = field(default_factory=dict)
     p_values: dict[Claim, float] = field(default_factory=dict)
     corrected: dict[Claim, float] = field(default_factory=dict)
     best_depth: int | None = None
+
+    @classmethod
+    def between(cls, first: int, second: int, one: Estimate, other: Estimate) -> "Gap":
+        return cls(first, second, one - other, one.crossing.has_labelers_of(other.crossing))
+
+    @property
+    def telling_posts(self) -> float:
+        """How many posts its spread in effect comes from. Of a normal spread, it is a third."""
+        squares = _squares_by_post(self.estimate)
+        return float(squares.sum() ** 2 / (squares @ squares)) if squares.sum() > NO_VARIANCE else 0
 
     @property
     def value(self) -> float:
@@ -49,7 +60,7 @@ def all_gaps(
     for pair in combinations(range(len(contenders)), 2):
         shared = answered[pair[0]] & answered[pair[1]]
         one, other = (scores.point(contenders[each], kind, depth, shared) for each in pair)
-        gaps.append(_tested(Gap(*pair, one - other)))
+        gaps.append(_tested(Gap.between(*pair, one, other)))
     return _corrected(gaps)
 
 
@@ -63,19 +74,21 @@ def gaps_to_best_depth(
     seed: int,
 ) -> list[Gap]:
     """Each elastic system's whole lists against each other system at its best depth."""
-    gaps = []
+    gaps, direction = [], scores.direction(kind)
     for first, second in np.argwhere(np.outer(elastic, np.logical_not(elastic))).tolist():
         shared = posts & scores.answered_by(contenders[first] + contenders[second])
         whole = scores.point(contenders[first], kind, None, shared)
         curve = scores.curve(contenders[second], kind, shared)
         if np.isfinite(whole.value + curve.value).any():
-            best = int(np.nanargmax(curve.value.round(12))) + 1
-            gap = Gap(first, second, whole - curve.at(best), best_depth=best)
-            gaps.append(_tested(gap, _resampled_variance(whole, curve, shared, seed)))
+            best = int(np.nanargmax(direction * curve.value.round(12))) + 1
+            gap = replace(Gap.between(first, second, whole, curve.at(best)), best_depth=best)
+            gaps.append(_tested(gap, _resampled_variance(whole, curve, direction, shared, seed)))
     return _corrected(gaps)
 
 
-def _resampled_variance(whole: Estimate, curve: Estimate, posts: Mask, seed: int) -> float:
+def _resampled_variance(
+    whole: Estimate, curve: Estimate, direction: int, posts: Mask, seed: int
+) -> float:
     """Of the gap, with the best depth chosen anew in each resample of the posts."""
     pulls = whole.crossing.sheets.by_post(whole.influence - curve.influence)[posts]
     random, count, smallest = np.random.default_rng(seed), len(pulls), []
@@ -84,33 +97,42 @@ def _resampled_variance(whole: Estimate, curve: Estimate, posts: Mask, seed: int
         rows = min(batch, RESAMPLES - start)
         drawn = random.integers(count, size=(rows, count)) + count * np.arange(rows)[:, None]
         times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(rows, count)
-        smallest.append(np.nanmin(whole.value - curve.value + times @ pulls, axis=1))
+        smallest.append(np.nanmin(direction * (whole.value - curve.value + times @ pulls), axis=1))
     return float(np.concatenate(smallest).var()) * count / max(1, count - 1)
 
 
 def _tested(gap: Gap, resampled_variance: float = 0) -> Gap:
     estimate, width, p = gap.estimate, 0.0, 0.0
-    if np.isnan(gap.value) or not estimate.supports(Claim.THESE):
+    # Between different labelers, their strictness would pass for a gap between the systems.
+    narrowest = Claim.THESE if gap.same_labelers else Claim.OTHERS
+    if np.isnan(gap.value) or not estimate.supports(narrowest):
         return gap
     seen = estimate.terms(Claim.THESE)[0]
-    extra = _unseen_post(estimate, seen) + np.maximum(resampled_variance - seen.variance, 0)
+    extra = _unseen_post(gap) + np.maximum(resampled_variance - seen.variance, 0)
     for claim in filter(estimate.supports, Claim):
         terms = [*estimate.terms(claim), Term(extra, seen.degrees)]
         # What cannot be said of these labelers cannot be said of others.
         width, p = max(width, margin(terms).item()), max(p, p_value(gap.value, terms))
         low, high = estimate.bounds
-        gap.intervals[claim] = max(low, gap.value - width), min(high, gap.value + width)
-        gap.p_values[claim] = p
+        for each in [claim] if gap.same_labelers else Claim:
+            gap.intervals[each] = max(low, gap.value - width), min(high, gap.value + width)
+            gap.p_values[each] = p
     return gap
 
 
-def _unseen_post(estimate: Estimate, seen: Term) -> Floats:
-    """Where few posts differ, their spread is often too small. This allows for one more."""
-    if variance_of([seen]) < NO_VARIANCE:
-        return np.square([(estimate.bounds[1] - estimate.bounds[0]) / estimate.crossing.posts])
-    squares = np.square(estimate.crossing.sheets.by_post(estimate.influence))
-    typical: Floats = np.square(squares).sum(axis=0) / squares.sum(axis=0)
-    return UNSEEN_POST * typical
+def _unseen_post(gap: Gap) -> float:
+    """Where few posts differ, their spread is often too small. This allows for one more.
+
+    It is like those that differ most or, if there are hardly any, as large as the scale allows.
+    """
+    (low, high), telling = gap.estimate.bounds, gap.telling_posts
+    typical = float(_squares_by_post(gap.estimate).sum()) / telling if telling else 0
+    largest = ((high - low) / gap.estimate.crossing.posts) ** 2
+    return UNSEEN_POST * typical + largest / (1 + telling) ** 3
+
+
+def _squares_by_post(estimate: Estimate) -> Floats:
+    return np.square(estimate.crossing.sheets.by_post(estimate.influence[:, 0]))
 
 
 def _corrected(gaps: list[Gap]) -> list[Gap]:

@@ -39,6 +39,16 @@ class Scores:
     def answered_by(self, systems: Sequence[int]) -> Mask:
         return np.asarray(self.lengths[:, list(systems)].all(axis=1))
 
+    def listed(self, system: int) -> Floats:
+        """How many responses of rank k or better it gave each post, [posts, depth]."""
+        return self.sheets.by_post(self._mass[system].sum(axis=-1)).round()
+
+    def direction(self, kind: Kind) -> int:
+        """-1 where less is better."""
+        if kind.name == "mean":
+            return -1 if self._values[0] > self._values[-1] else 1
+        return -1 if kind.name == "level" and kind.level < self._acceptable_from else 1
+
     def curve(self, contender: Contender, kind: Kind, posts: Mask) -> Estimate:
         """At each depth, on those of `posts` that it answered."""
         return self._estimate([self.tally(each, kind) for each in contender], kind, posts)
@@ -68,7 +78,8 @@ class Scores:
         return level_gains(len(self._values), self._acceptable_from)
 
     def _estimate(self, tallies: Sequence[Tally], kind: Kind, posts: Mask) -> Estimate:
-        bounds = (self._values.min(), self._values.max()) if kind.name == "mean" else (0, 1)
+        ends = self._values.tolist() if kind.name == "mean" else (0, 1)
+        bounds = min(ends), max(ends)
         chosen = [each if posts.all() else each.on(posts[self.sheets.post]) for each in tallies]
         return Estimate.over_seeds(
             [Estimate(*each.value_and_influence(), self._crossing(each), bounds) for each in chosen]

@@ -121,16 +121,19 @@ def _agreement_trials(random: Random, design: Design) -> Iterator[Trial]:
     true = on(np.arange(POSTS))
     for _ in range(_STUDIES_A_PANEL):
         for name, estimate in on(random.integers(POSTS, size=design.posts)).items():
-            for claim, [(low, high)] in estimate.intervals().items():
+            defined = estimate.intervals() if np.isfinite(estimate.value) else {}
+            for claim, [(low, high)] in defined.items():
                 target = Target("agreement", name, (), claim)
                 yield target, true[name].value.item(), estimate.value.item(), low, high
 
 
 def _agreements(scores: Scores) -> dict[str, Estimate]:
     units = agreement.Units.of(scores.labels, 3)
+    weakest = agreement.Units.of(scores.labels.where(scores.labels.system == len(SYSTEMS) - 1), 3)
     return {
         "Kappa": agreement.fleiss_kappa(units),
         "Kappa, acceptable": agreement.fleiss_kappa(units.split_at(1)),
+        "Kappa, rare": agreement.fleiss_kappa(weakest.split_at(2)),
         "Alpha": agreement.ordinal_alpha(units),
         "Groups": Pairs.of(scores.labels).adjusted_rand(),
     }

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from annotation.scale import Scale
+from models_core.errors import UserError
 from models_core.files.source import UserFile
 from rejoinder.commands import options
 
@@ -36,7 +37,7 @@ def _repeatable(name: str, parameter: str, meaning: str) -> Callable[[Command], 
     help="Average SYSTEM with the other seeds of NAME. Repeatable.",
 )
 @click.option("--measure", help="To compare on, such as acceptable@5, f1 or level:Good.")
-@click.option("--compare", type=(str, str), metavar="A B", help="By default, the highest two.")
+@click.option("--compare", type=(str, str), metavar="A B", help="By default, the best two.")
 @click.option(
     "--posts",
     type=click.Choice(["common", "own", "bad"]),
@@ -59,16 +60,18 @@ def _repeatable(name: str, parameter: str, meaning: str) -> Callable[[Command], 
 @options.as_json
 def score(*, out: Path | None, as_json: bool, **asked: Any) -> None:
     """Compute a study's figures from a labels file, or from a campaign's archive."""
-    from annotation.results.report import build_report
     from rejoinder.commands.terminal import print_results
 
     results = _results(**asked)
     if out:
         out.mkdir(parents=True, exist_ok=True)
         for name in results.file_names():
-            (out / name).write_bytes(results.file(name) or b"")
+            try:
+                (out / name).write_bytes(results.file(name) or b"")
+            except UserError as error:
+                click.echo(f"Warning: {name} is not written. {error}", err=True)
     if as_json:
-        options.print_json(build_report(results.analysis, results.automatic))
+        options.print_json(results.report())
     else:
         print_results(results)
 
@@ -108,7 +111,7 @@ def _results(
     given = {name: value for name, value in chosen.items() if value or value == 0}
     choice = msgspec.convert(msgspec.to_builtins(read.choice) | given, Choice)
     study, posts, listed = read.labels
-    analysis = Analysis(study, choice)
+    analysis = Analysis(study.under_pseudonyms(), choice)
     return Results(
         analysis, read.automatic or measure_automatically(posts, listed), outlook_of(analysis)
     )

@@ -8,6 +8,7 @@ from rich import box
 from rich.console import Console
 
 from annotation.results import verdicts
+from annotation.results.cautions import cautions, marks
 from annotation.results.exports.files import Results
 from annotation.results.tables.table import Table
 
@@ -25,7 +26,7 @@ def print_results(results: Results) -> None:
 
     counts = len(study.labels), len(study.labelers), len(study.posts)
     say(["Labels: {:,}. Labelers: {:,}. Posts: {:,}.".format(*counts)])
-    say([*verdicts.marks(study.about), *verdicts.cautions(analysis)])
+    say([*marks(analysis), *cautions(analysis)])
     for name in ("table-1", "agreement"):
         if table := results.table(name):
             for part in _parts(table) if table.groups else [_turned(table)]:

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import openpyxl
@@ -21,7 +22,7 @@ from benchmarks.statistics.world import System
 from tests.support.commands import refusal, run, run_json
 from tests.support.studies import study_of
 
-ODD = ["=1+1", "<b>hi</b>", "50% & up_", r"[a]|\b{$#~^}", "*x\ny", "_é(", *"ABCDEFGHIJ"]
+ODD = ["=1+1", "<b>hi</b>", "50% & up_", r"[a]|\b{$#~^}", "*x\ny", "_é(", "β≤Ł“”—", *"BCDEFGHIJ"]
 
 
 def results_of(study, **choice):
@@ -55,7 +56,9 @@ def test_latex_compiles_alone_and_in_a_paper_with_no_row_off_the_page(sixteen, t
 
 def test_a_chinese_name_asks_for_xelatex():
     assert b"ctex" in results_of(study_of("甲乙")).file("table-1.tex")
-    assert b"ctex" not in results_of(study_of()).file("table-1.tex")
+    others = results_of(study_of(["βЖ", "a--b🤗"])).file("table-1.tex").decode()
+    assert ("ctex" in others, others.isascii()) == (False, True)
+    assert all(part in others for part in (r"\beta", "U+0416", "a-{}-b", "U+1F917"))
 
 
 def test_markdown_keeps_its_columns_and_has_no_markup_of_the_users(sixteen):
@@ -145,3 +148,17 @@ def test_a_zip_that_is_no_archive_is_refused_with_the_cause(tmp_path, members, m
             for name, text in members.items():
                 archive.writestr(name, text)
     assert message in refusal("score", path)
+
+
+def test_score_writes_what_it_can_draw_and_names_no_labeler(tmp_path):
+    study = study_of(["\U00013000\x07", "B"], posts=3)
+    named = [each._replace(labeler=f"{each.labeler}@example.org") for each in study.labels]
+    (tmp_path / "f.jsonl").write_bytes(export_labels(replace(study, labels=named), "jsonl"))
+    assert (
+        "ranking.pdf is not written"
+        in run("score", tmp_path / "f.jsonl", "--out", tmp_path / "out").stderr
+    )
+    assert ElementTree.parse(tmp_path / "out/figure-2.svg")
+    assert not [
+        path for path in (tmp_path / "out").iterdir() if b"example.org" in path.read_bytes()
+    ]

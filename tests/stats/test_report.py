@@ -7,6 +7,7 @@ import pytest
 
 from annotation.results.analysis import Analysis
 from annotation.results.choice import Choice
+from annotation.results.outlook import outlook_of
 from annotation.results.report import build_report
 from annotation.results.study import Label, Study
 from annotation.scale import Scale
@@ -35,7 +36,8 @@ def random_study(seed):
 
 
 def report_of(study, **choice):
-    return build_report(Analysis(study, Choice(**choice)))
+    analysis = Analysis(study, Choice(**choice))
+    return build_report(analysis, None, outlook_of(analysis))
 
 
 def grouped_by(labels, *fields):

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from annotation.results.study import About
+from annotation.results.study import About, Label, Study
+from annotation.scale import Scale
 from benchmarks.statistics.world import System
 from models_core.errors import UserError
 from tests.stats.test_report import random_study, report_of
@@ -55,13 +56,15 @@ def test_one_labeler_speaks_for_nobody_else():
     [gap] = report["comparisons"]
     assert (gap["holds_for"], "other_labelers" in gap) == ("these_labelers", False)
     assert "There is one labeler" in report["cautions"][0]
-    assert report["power"]["assumed"] == ["labelers"]
+    assert report["power"]["assumed"] == ["labelers", "noise"]
 
 
-def test_a_labeler_for_each_system_speaks_for_nobody_else_either():
+def test_a_labeler_for_each_system_cannot_tell_them_apart():
     study = study_of(labelers=2, systems=APART)
     own = [each for each in study.labels if (each.system == "A") == (each.labeler == "L1")]
-    assert "other_labelers" not in report_of(replace(study, labels=own))["comparisons"][0]
+    said = verdict(replace(study, labels=own))
+    assert said.startswith("Cannot tell")
+    assert "one labeler of its own" in said
 
 
 def test_labels_that_are_all_alike_do_not_make_an_interval_of_no_width():
@@ -108,7 +111,7 @@ def test_skipped_posts_can_be_left_out_for_all_or_for_a_pair_or_counted_as_bad()
 def test_comparisons_default_to_a_depth_that_all_reach_and_elastic_systems_to_f1():
     study = study_of(systems=[System(0, 1, 5), System(0, 8, 8)])
     report = report_of(study)
-    assert (report["settings"]["measure"], report["cautions"]) == ("acceptable@3", [])
+    assert (report["settings"]["measure"], report["cautions"]) == ("acceptable@1", [])
     [best] = report["best_fixed_k"]
     figures = {name: each["figures"] for name, each in report["shown"].items()}
     rival = max(figures["B"][f"f1@{k}"]["value"] for k in range(1, 9))
@@ -170,3 +173,70 @@ def test_a_ragged_study_has_a_report_with_no_nan_under_any_choice(seed):
 def test_a_choice_that_the_study_lacks_is_named(choice, message):
     with pytest.raises(UserError, match=message):
         report_of(study_of(), **choice)
+
+
+def test_lenient_labelers_of_one_system_do_not_make_it_better():
+    study = study_of(posts=100, labelers=6, systems=[System(0, 3, 3)] * 2, taste=0)
+    own = [each for each in study.labels if (each.system == "A") == (each.labeler <= "L3")]
+    report = report_of(
+        relabelled(replace(study, labels=own), lambda e: 2 if e.labeler == "L1" else e.level)
+    )
+    [gap] = report["comparisons"]
+    assert (gap["holds_for"], gap["these_labelers"]) == (None, gap["other_labelers"])
+    assert "different labelers" in report["cautions"][0]
+
+
+def test_cutting_some_lists_short_does_not_win_the_default_comparison():
+    full = study_of("A", posts=60, systems=[System(0, 5, 5)])
+    cut = [
+        each._replace(system="B")
+        for each in full.labels
+        if each.rank == 1 or int(each.post_id) % 5 < 3
+    ]
+    study = replace(full, labels=full.labels + cut)
+    report = report_of(study)
+    assert (report["comparisons"][0]["gap"], report["shown"]["B"]["elastic"]) == (0, True)
+    assert "differ in length" in report_of(study, measure="acceptable@5")["cautions"][0]
+
+
+def test_one_differing_label_leaves_a_gap_nearly_as_unsure_as_none():
+    one = study_of("A", posts=30, systems=[System(0, 5, 5)])
+    first, *rest = (each._replace(system="B") for each in one.labels)
+    changed = first._replace(level=int(not first.level), meaning="" if first.level else "1")
+    report = report_of(replace(one, labels=[*one.labels, changed, *rest]))
+    assert report["comparisons"][0]["these_labelers"]["interval"][1] > 0.04
+    assert "posts" in report["power"]["assumed"]
+
+
+def test_kappa_that_rests_on_one_bad_response_is_not_sure():
+    study = relabelled(study_of(labelers=2), lambda each: int(each[:4] != ("0", "post 0", "A", 1)))
+    kappa = report_of(study)["agreement"]["figures"]["acceptable_kappa"]
+    assert (kappa["value"], kappa["these_labelers"][0] < 0.1) == (pytest.approx(1), True)
+
+
+def test_two_labelers_who_split_the_posts_and_tie_still_give_an_interval():
+    labels = [
+        Label(str(n), str(n), "A", 1, "text", f"L{n % 2}", int(n >= 6), "") for n in range(30)
+    ]
+    figure = report_of(Study(labels, Scale.parse(), False))["shown"]["A"]["figures"]["acceptable"]
+    assert figure["other_labelers"] == pytest.approx([0.6, 0.93], abs=0.02)
+
+
+@pytest.mark.parametrize(("levels", "measure"), [("3,2,1", "mean"), ("−1,0,+1", "level:−1")])
+def test_the_best_system_comes_first_where_less_is_better(levels, measure):
+    study = replace(study_of(systems=APART), scale=Scale.parse(levels, levels.split(",")[1]))
+    [gap] = report_of(study, measure=measure)["comparisons"]
+    assert (gap["first"], gap["gap"] < 0) == ("A", True)
+    assert abs(study.scale.values[0] - study.scale.values[2]) == 2
+    assert study.scale.values[0] != 0
+
+
+def test_power_and_recall_say_so_when_they_rest_on_few_posts():
+    study = study_of("ABC", posts=60, systems=[System(0, 2, 2)] * 3)
+    study = replace(
+        study, labels=[e for e in study.labels if e.system != "C" or int(e.post_id) < 12]
+    )
+    own = report_of(study, posts="own", first="A", second="C")
+    assert own["power"]["options"]["as_planned"]["posts"] == 12
+    hidden, recall = report_of(study, systems=("A", "B"), first="C")["cautions"]
+    assert ("C is hidden" in hidden, "Recall rests on the 12 posts" in recall) == (True, True)

@@ -1,5 +1,7 @@
 """Studies with simulated labels, for tests of what is made of them."""
 
+import copy
+
 import numpy as np
 
 from annotation.results.study import Label, Study
@@ -38,5 +40,6 @@ def study_of(names="AB", **world):
 
 def figures_in(report):
     """What labels alone decide: less a campaign's own facts, pace, repeats and references."""
+    report = copy.deepcopy(report)
     report["agreement"]["figures"].pop("self_agreement", None)
     return {key: each for key, each in report.items() if key not in {"about", "power", "automatic"}}

@@ -56,7 +56,7 @@ def test_every_tab_is_accessible_and_fits_the_screen(browser, cookies, shared_si
 
 def test_a_term_explains_itself_on_hover_and_on_focus(page):
     tip, heading = page.get_by_role("tooltip"), page.locator("#table-one thead a")
-    heading.get_by_text("@3").hover()
+    heading.get_by_text("@3", exact=True).hover()
     expect(tip).to_contain_text("rank 3 or better")
     heading.get_by_text("F1").focus()
     expect(tip).to_contain_text("harmonic mean")

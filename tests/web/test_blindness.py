@@ -117,3 +117,12 @@ def test_an_admin_who_labels_cannot_download_who_wrote_a_post_still_ahead(
     assert owner.get("/campaigns/study/labels.csv").status_code == 403
     move_to(campaign, "closed")
     assert owner.get("/campaigns/study/labels.csv").status_code == 200
+
+
+def test_nor_from_the_archive_or_from_an_excluded_labelers_work(campaign, script, owner, api):
+    owner.post("/campaigns/study/join/")
+    assert owner.get("/campaigns/study/archive.zip").status_code == 403
+    script.finish()
+    api("/study/labelers/L1/exclude", {"reason": "Hasty"})
+    for path in ("results/post/?post=1&", "results/posts/?", "labels.csv?"):
+        assert owner.get(f"/campaigns/study/{path}excluded=kept").status_code == 403

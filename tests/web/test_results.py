@@ -256,3 +256,14 @@ def test_automatic_measures_are_those_of_evaluate(
     for key in ("bleu_4", "distinct_2_at_5", "embedding_greedy"):
         assert found[key] == expected["measures"][key]
         assert found[key]["value"] is not None
+
+
+def test_a_drill_down_does_not_change_what_the_other_tabs_show(labelled, owner):
+    page = owner.get(f"{RESULTS}posts/?on=level:Bad&of={MARK}-b").text
+    assert f"Bad of {MARK}-b, post by post" in page
+    assert f'href="{RESULTS}exports/"' in page
+
+
+def test_a_recall_pool_with_no_labels_yet_is_said_to_have_none(labelled, owner, api):
+    api("/study/additions", responses=[("post", "system", "response"), ("第0个帖子", "new", "新")])
+    assert "Recall rests on the 0 posts" in owner.get(f"{RESULTS}exports/?pool=new").text

@@ -45,7 +45,6 @@ def test_uploaded_labels_give_the_figures_of_the_file_under_pseudonyms(
 ):
     (file := tmp_path / "ratings.csv").write_bytes(csv_bytes(ROWS))
     expected = run_json("score", file, "--scale", "1,2,3,4,5", "--acceptable-from", 3)
-    expected["agreement"]["pairs"][0]["labelers"] = ["L1", "L2"]
     assert api("/study/results") | {"about": None} == expected | {"about": None}
     for path in (*(f"results/{tab.path}?post=1" for tab in TABS.values()), "labels.csv"):
         page = owner.get(f"/campaigns/study/{path}")
@@ -53,7 +52,7 @@ def test_uploaded_labels_give_the_figures_of_the_file_under_pseudonyms(
     assert RATERS[0] in owner.get("/campaigns/study/quality/").text
 
 
-def test_an_uploaded_labeler_can_be_excluded_but_nothing_can_be_labelled(uploaded, api):
+def test_an_uploaded_labeler_can_be_excluded_but_nothing_can_be_labelled(uploaded, api, owner):
     before = api("/study/results")["labels"]
     api("/study/labelers/L1/exclude", {"reason": "Hasty"})
     assert api("/study/results")["labels"] == before / 2
@@ -61,6 +60,9 @@ def test_an_uploaded_labeler_can_be_excluded_but_nothing_can_be_labelled(uploade
     api("/study/stage", {"stage": "open"}, status=400)
     for route in ("invitations", "labelers/L2/renew"):
         assert "not collected here" in api(f"/study/{route}", {}, status=400)["detail"]
+    assert owner.post("/campaigns/study/join/").status_code == 404
+    assert owner.get("/campaigns/study/results.json?measure=mean&excluded=kept").status_code == 200
+    assert "not counted: L1." in owner.get("/campaigns/study/table-1.md").text
     assert "holds labels" in api("/study/delete", {}, status=400)["detail"]
     api("/study/delete", {"name": "study"}, status=204)
     assert not Run.objects.exists()

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
 
 import msgspec
 
@@ -123,7 +124,7 @@ def _settings(file: UserFile, member: UserFile) -> Settings:
 
 def _member(file: UserFile, archive: zipfile.ZipFile, name: str) -> UserFile:
     """Wherever it is, as a folder that was unpacked and zipped again has its name in front."""
-    found = [each for each in archive.infolist() if each.filename.rpartition("/")[2] == name]
+    found = [each for each in archive.infolist() if PureWindowsPath(each.filename).name == name]
     if len(found) != 1:
         raise file.error(
             _("a campaign's archive has one {name}, and this has not.").format(name=name)

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib as mpl
 import msgspec
 import numpy as np
+import regex
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
@@ -47,7 +48,7 @@ def draw(chart: Chart, format_name: str) -> bytes:
         if chart.stamp:
             figure.suptitle(textwrap.fill(chart.stamp, 100), color="#b02a24", fontsize=8)
         undated = {"CreationDate" if format_name == "pdf" else "Date": None}
-        described = {"Title": " ".join([chart.stamp, *chart.notes]).strip()}
+        described = {"Title": chart.stamp}
         figure.savefig(data, format=format_name, metadata=undated | described)
     return data.getvalue()
 
@@ -134,7 +135,7 @@ def _line_style(series: Series, markersize: int = 3) -> dict[str, Any]:
 
 def _short(name: str) -> str:
     """Both ends are kept, as it is often the end that differs."""
-    name, half = " ".join(name.split()), _LONGEST_NAME // 2
+    name, half = " ".join(filter(None, regex.split(r"[\p{C}\s]", name))), _LONGEST_NAME // 2
     return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
 
 

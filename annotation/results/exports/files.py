@@ -8,13 +8,14 @@ from functools import cached_property
 
 import msgspec
 
-from annotation.results import charts, verdicts
+from annotation.results import charts
 from annotation.results.agreement import LabelerPair, labeler_pairs
 from annotation.results.analysis import Analysis
+from annotation.results.cautions import cautions, marks
 from annotation.results.exports import sheets, typeset
 from annotation.results.exports.methods import methods_markdown
 from annotation.results.outlook import Outlook
-from annotation.results.report import build_report
+from annotation.results.report import Json, build_report
 from annotation.results.tables import agreement, comparisons, systems
 from annotation.results.tables.table import Table
 from annotation.results.tracking import Automatic
@@ -56,7 +57,10 @@ class Results:
             f"{name}.{end}" for name in self._tables if self.table(name) for end in TABLE_FORMATS
         ]
         drawn = [f"{name}.{end}" for name in CHARTS for end in CHART_FORMATS]
-        return [*tables, *[*drawn, "methods.md"] * bool(self.analysis.entries), "results.json"]
+        return ["results.json", *tables, *(["methods.md", *drawn] if self.analysis.entries else [])]
+
+    def report(self) -> Json:
+        return build_report(self.analysis, self.automatic, self.outlook)
 
     def file(self, file_name: str) -> bytes | None:
         """In English, as papers are. None if this study has no such file."""
@@ -67,14 +71,13 @@ class Results:
         name, _dot, format_name = file_name.rpartition(".")
         analysis = self.analysis
         if file_name == "results.json":
-            return msgspec.json.format(msgspec.json.encode(build_report(analysis, self.automatic)))
+            return msgspec.json.format(msgspec.json.encode(self.report()))
         if format_name in TABLE_FORMATS and (table := self.table(name)):
-            about, cautions = analysis.study.about, verdicts.cautions(analysis)
-            return TABLE_FORMATS[format_name](table, [*verdicts.marks(about), *cautions])
+            return TABLE_FORMATS[format_name](table, [*marks(analysis), *cautions(analysis)])
         if analysis.entries and name in CHARTS and format_name in CHART_FORMATS:
             return _drawn(CHARTS[name][1](analysis), format_name)
         if analysis.entries and file_name == "methods.md":
-            return methods_markdown(analysis).encode()
+            return methods_markdown(analysis, self.outlook).encode()
         return None
 
     @cached_property
@@ -109,8 +112,6 @@ def _drawn(chart: charts.Chart, format_name: str) -> bytes:
     command = [sys.executable, "-P", "-m", "annotation.results.exports.drawing", format_name]
     done = subprocess.run(command, input=msgspec.json.encode(chart), stdout=subprocess.PIPE)  # noqa: S603
     if done.returncode == NO_GLYPH:
-        raise UserError(
-            "No font here can draw one of the names. Take the SVG, or install Noto Sans CJK."
-        )
+        raise UserError("No font here can draw one of the names in a PDF. The SVG has it as text.")
     done.check_returncode()
     return done.stdout

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from annotation.results import verdicts
 from annotation.results.agreement import agreement_figures
 from annotation.results.analysis import Analysis
+from annotation.results.cautions import cautions, marks
 from annotation.results.exports.typeset import plain_markdown
-from annotation.results.outlook import outlook_of
+from annotation.results.outlook import WITHOUT_SEEDS, Outlook
 from annotation.results.tables.table import Cell
 from annotation.stats.estimates import MIN_POSTS, Claim
 from annotation.stats.gaps import RESAMPLES
@@ -27,10 +28,10 @@ _AGREEMENTS = {
 
 def methods_paragraph(analysis: Analysis) -> str:
     parts = (_task(analysis), _quality(analysis), _agreement(analysis), _statistics(analysis))
-    return " ".join([*verdicts.marks(analysis.study.about), *(s for part in parts for s in part)])
+    return " ".join([*marks(analysis), *(s for part in parts for s in part)])
 
 
-def datasheet(analysis: Analysis) -> dict[str, str]:
+def datasheet(analysis: Analysis, outlook: Outlook) -> dict[str, str]:
     study, protocol, plan = analysis.study, analysis.study.about.protocol, analysis.study.about.plan
     counts = analysis.as_labelled.lengths.sum(axis=0)
     sources = {name: f" ({made})" for name, made in study.about.sources.items() if made}
@@ -42,7 +43,7 @@ def datasheet(analysis: Analysis) -> dict[str, str]:
         ),
         "Choice of posts": TO_FILL_IN,
         "Languages of posts and responses": TO_FILL_IN,
-        "Statistical power": _power(analysis),
+        "Statistical power": _power(analysis, outlook),
         "Number of evaluators": str(len(study.labelers)),
         "Their expertise, first language, pay and relation to the authors": TO_FILL_IN,
         "Recruitment": TO_FILL_IN,
@@ -53,7 +54,7 @@ def datasheet(analysis: Analysis) -> dict[str, str]:
         "Kind of judgment": (
             f"Absolute and intrinsic, on the ordered scale {_listed(study.scale.levels)}."
         ),
-        "Main measure": f"{measure.title}. {measure.meaning}",
+        "Measure compared": f"{measure.title}. {measure.meaning}",
         "Guidelines": TO_FILL_IN,
         "Ethics review, and personal data in the posts": TO_FILL_IN,
     }
@@ -64,7 +65,7 @@ def datasheet(analysis: Analysis) -> dict[str, str]:
     if plan:
         when = "set before" if plan.before_opening else "changed after"
         parts = filter(None, (plan.measure, plan.first, plan.second))
-        named = f"The plan was {when} labelling opened: {', '.join(parts)}."
+        named = f"The plan was {when} labelling opened: {', '.join(parts) or 'none'}."
     crowd = f"{protocol.from_crowd} joined by a public link and agreed to a consent text."
     practice = f", and {_counted(protocol.practice, 'practice response')} with feedback"
     return sheet | {
@@ -80,8 +81,10 @@ def datasheet(analysis: Analysis) -> dict[str, str]:
     }
 
 
-def methods_markdown(analysis: Analysis) -> str:
-    answers = (f"- **{key}.** {_escaped(text)}" for key, text in datasheet(analysis).items())
+def methods_markdown(analysis: Analysis, outlook: Outlook) -> str:
+    answers = (
+        f"- **{key}.** {_escaped(text)}" for key, text in datasheet(analysis, outlook).items()
+    )
     paragraph = _escaped(methods_paragraph(analysis))
     return "\n".join(["# Human evaluation", "", paragraph, "", "## Datasheet", "", *answers, ""])
 
@@ -93,7 +96,7 @@ def _task(analysis: Analysis) -> Iterator[str]:
         f"{_counted(len(study.labelers), 'labeler')} rated the responses of "
         f"{_counted(len(study.systems), 'system')} to {_counted(posts, 'post')}, "
         f"{sheets / posts:.3g} to a post on average, as {_listed(scale.levels, 'or')}; "
-        f"{scale.levels[scale.acceptable_from]} or higher counts as acceptable."
+        f"acceptable means {_listed(scale.levels[scale.acceptable_from :], 'or')}."
     )
     if protocol:
         yield (
@@ -103,10 +106,10 @@ def _task(analysis: Analysis) -> Iterator[str]:
         )
     yield (
         f"This gave {_counted(len(study.labels), 'label')} on "
-        f"{_counted(int(analysis.as_labelled.lengths.sum()), 'response')}, and shares are over "
-        "labels, with no majority vote."
+        f"{_counted(int(analysis.as_labelled.lengths.sum()), 'response')}, each of which weighs "
+        "the same; there is no majority vote."
     )
-    if study.grouped:
+    if study.grouped and analysis.pool:
         pool = _listed([study.systems[each] for each in analysis.pool])
         yield (
             "Labelers then grouped the acceptable responses by meaning. Diversity precision is a "
@@ -115,7 +118,7 @@ def _task(analysis: Analysis) -> Iterator[str]:
     if protocol and protocol.dates:
         first, last = protocol.dates
         yield f"The work took {protocol.hours:,.1f} active hours, from {first} to {last}."
-    yield from verdicts.cautions(analysis)
+    yield from cautions(analysis)
 
 
 def _quality(analysis: Analysis) -> Iterator[str]:
@@ -128,13 +131,7 @@ def _quality(analysis: Analysis) -> Iterator[str]:
     if protocol and protocol.flagged_posts:
         yield f"Labelers flagged {_counted(protocol.flagged_posts, 'post')}."
     if about.excluded:
-        counted = (
-            "are counted here all the same" if analysis.choice.with_excluded else "are left out"
-        )
-        yield (
-            f"We excluded {_counted(len(about.excluded), 'labeler')}, because {TO_FILL_IN}; their "
-            f"labels {counted}."
-        )
+        yield f"We excluded {_counted(len(about.excluded), 'labeler')}, because {TO_FILL_IN}."
 
 
 def _agreement(analysis: Analysis) -> Iterator[str]:
@@ -171,8 +168,7 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
         yield from verdicts.verdict(analysis, analysis.main_gap)
 
 
-def _power(analysis: Analysis) -> str:
-    outlook = outlook_of(analysis)
+def _power(analysis: Analysis, outlook: Outlook) -> str:
     gaps = outlook.options["as_planned"].smallest_gaps
     whom = {Claim.THESE: "these labelers", Claim.OTHERS: "labelers at large"}
     found = [
@@ -181,7 +177,8 @@ def _power(analysis: Analysis) -> str:
     if not found:
         return "The study is too small for a test."
     basis = "assumed spreads" if outlook.assumed else "the spreads seen in this study"
-    return f"80% for a gap in {analysis.measure.title} of {_listed(found)}, from {basis}."
+    seeds = f" {WITHOUT_SEEDS}" if analysis.main_gap and analysis.main_gap.estimate.seeds else ""
+    return f"80% for a gap in {analysis.measure.title} of {_listed(found)}, from {basis}.{seeds}"
 
 
 def _escaped(text: str) -> str:

@@ -4,17 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import regex
+from pylatexenc.latexencode import unicode_to_latex
+
 from annotation.results.exports.sheets import Row
 from annotation.results.tables.table import DASH, Cell, Column, Table
 
-_LATEX = str.maketrans(
-    {mark: f"\\{mark}" for mark in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": "$<$", ">": "$>$", "|": "$|$", "−": "$-$", DASH: "--", "’": "'"}
-    # After \\ or a rule, these would be read as its options.
-    | {"[": "{[}", "*": "{*}", "(": "{(}"}
-)
-_BEYOND_PDFLATEX = re.compile("[^\0-\xff]")
+_OTHER_SCRIPTS = regex.compile(r"[^\p{Latin}\p{Greek}\p{Common}\p{Han}]")
+_CHINESE = regex.compile(r"[\p{Han}\u3000-\u303f\uff00-\uffef]")
+# Ligatures, and what would be read as an option after \\ or a rule.
+_NEEDS_PARTING = re.compile(r"(?<=[-!?,`])(?=[-`,])|^(?=[\[*(])")
 _ROWS_A_FLOAT, _COLUMNS_A_FLOAT = 20, 11
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$#!]")
 
@@ -31,12 +30,12 @@ def as_latex(table: Table, marks: Sequence[str]) -> str:
             part = replace(side, title=title, rows=side.rows[start : start + _ROWS_A_FLOAT])
             floats.append(_latex_float(part, marks))
     body = "\n".join([floats[0], *(rf"\flushalone{each}" for each in floats[1:])])
-    wide = bool(_BEYOND_PDFLATEX.search(body))
+    chinese = bool(_CHINESE.search(body))
     preamble = [
-        *["% !TeX program = xelatex"] * wide,
+        f"% !TeX program = {'xelatex' if chinese else 'pdflatex'}",
         r"\ifdefined\toprule\def\flushalone{}\def\endalone{}\else",
         r"\documentclass{article}\usepackage[margin=2cm]{geometry}\usepackage{booktabs,graphicx}",
-        r"\usepackage[scheme=plain]{ctex}" if wide else r"\usepackage[T1]{fontenc}",
+        r"\usepackage[scheme=plain]{ctex}" if chinese else r"\usepackage[T1]{fontenc}",
         r"\begin{document}\def\flushalone{\clearpage}\def\endalone{\end{document}}\fi",
     ]
     return "\n".join([*preamble, body, r"\endalone", ""])
@@ -91,8 +90,15 @@ def _full_heading(column: Column) -> str:
 
 
 def _latex(text: str) -> str:
+    """A character that no usual font has is given by its number, and not lost."""
+
+    def unknown(mark: str) -> str:
+        return mark if _CHINESE.match(mark) else f"<U+{ord(mark):04X}>"
+
     printable = "".join(mark if mark.isprintable() else " " for mark in text)
-    return printable.translate(_LATEX)
+    known = _OTHER_SCRIPTS.sub(lambda found: unknown(found[0]), printable)
+    encoded = unicode_to_latex(known, unknown_char_policy=unknown, unknown_char_warning=False)
+    return _NEEDS_PARTING.sub("{}", encoded)
 
 
 def _latex_row(texts: Iterable[str]) -> str:

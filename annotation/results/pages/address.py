@@ -29,21 +29,22 @@ PARAMETERS = {
 
 
 def choice_in(query: QueryDict, usual: Choice) -> Choice:
+    """`on`, `of` and `against` are a drill-down's, and do not go along to other pages."""
     measure, depth = query.get("measure") or usual.measure, query.get("k")
-    pair = (
-        query
-        if {"first", "second"} & query.keys()
-        else {"first": usual.first, "second": usual.second}
-    )
+    first, second = usual.first, usual.second
+    if "of" in query:
+        first, second = query.get("of", ""), query.get("against") or query.get("of", "")
+    elif {"first", "second"} & query.keys():
+        first, second = query.get("first", ""), query.get("second", "")
     return replace(
         usual,
         systems=tuple(query.getlist("system")),
         recall_pool=tuple(query.getlist("pool")) or usual.recall_pool,
         elastic=tuple(filter(None, query.getlist("elastic"))) if "elastic" in query else None,
         seed_of={} if query.get("seeds") == "apart" else usual.seed_of,
-        measure=f"{measure or 'acceptable'}@{depth}" if depth else measure,
-        first=_compared(pair.get("first"), query, usual),
-        second=_compared(pair.get("second"), query, usual),
+        measure=query.get("on") or (f"{measure or 'acceptable'}@{depth}" if depth else measure),
+        first=_compared(first, query, usual),
+        second=_compared(second, query, usual),
         posts=_one_of(Skipped, query.get("posts")) or usual.posts,
         claim=_one_of(Claim, query.get("claim")) or usual.claim,
         with_excluded=query.get("excluded") == "kept",
@@ -61,17 +62,14 @@ def choice_part(query: QueryDict) -> QueryDict:
 
 def changed(query: QueryDict, **values: str) -> str:
     new = query.copy()
-    if "measure" in values:
-        new.pop("k", None)
     for name, value in values.items():
         new[name] = value
     return f"?{new.urlencode(safe='@')}"
 
 
-def _compared(name: object, query: QueryDict, usual: Choice) -> str:
+def _compared(name: str, query: QueryDict, usual: Choice) -> str:
     """With seeds apart, their common name stands for the first of them."""
     firsts = {group: system for system, group in reversed(usual.seed_of.items())}
-    name = str(name or "")
     return firsts.get(name, name) if query.get("seeds") == "apart" else name
 
 

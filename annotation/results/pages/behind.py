@@ -71,7 +71,7 @@ def disputed(reading: Reading) -> Context:
 def _entries(reading: Reading) -> list[Entry]:
     """One, if it is named as both sides or is the only one. Else the pair, in the order named."""
     analysis, choice = reading.analysis, reading.choice
-    named = [entry for entry in analysis.entries if entry.name == choice.first]
+    named = [entry for entry in analysis.entries if [entry.name] == analysis.named_pair[:1]]
     if (gap := analysis.main_gap) is None or (named and choice.first == choice.second):
         return named or analysis.entries
     pair = [analysis.ranking[gap.first], analysis.ranking[gap.second]]

@@ -8,7 +8,6 @@ from annotation.campaigns.models import Role
 from annotation.results.archiving import campaign_archive
 from annotation.results.exports.sheets import FORMATS, export_labels
 from annotation.results.pages.reading import Reading
-from annotation.results.queries import campaign_study
 
 MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -27,13 +26,13 @@ def download(reading: Reading, file_name: str) -> HttpResponse:
     campaign, (name, _dot, format_name) = reading.campaign, file_name.rpartition(".")
     data: bytes | None
     if name == "labels" and format_name in FORMATS:
-        data = export_labels(campaign_study(campaign), format_name)
+        data = export_labels(reading.analysis.study, format_name)
         reading.keep_blind()
     elif file_name == "archive.zip":
         if identities := reading.request.GET.get("identities") == "yes":
             access_campaign(reading.request, campaign.slug, Role.ADMIN)
         data = campaign_archive(campaign, reading.choice, identities=identities)
-        reading.keep_blind()
+        reading.keep_blind(every_post=True)
     else:
         data = reading.results.file(file_name)
     if data is None:

@@ -89,7 +89,6 @@ def ranking_plot(chart: Chart) -> Json:
     texts = [" ".join(map(_written, series.points)) for series in panel.series]
     return {
         "title": panel.title,
-        "key": panel.key,
         "ticks": axis.ticks(4, 96),
         "rows": [(*row, text) for row, text in zip(rows, texts, strict=True)],
     }

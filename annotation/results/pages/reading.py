@@ -11,7 +11,7 @@ from annotation.campaigns.access import access_campaign
 from annotation.campaigns.models import Role
 from annotation.labelling.access import admitted_labelers
 from annotation.labelling.models import Task
-from annotation.labelling.progress import may_yet_label_counted_posts
+from annotation.labelling.progress import may_yet_label
 from annotation.results.about import usual_choice
 from annotation.results.analysis import Analysis
 from annotation.results.choice import Choice
@@ -66,14 +66,15 @@ class Reading:
         jobs = "".join(state for [state] in measuring)
         return f"{work['count']}-{last}-{campaign.events.count()}-{campaign.round}-{jobs}"
 
-    def keep_blind(self) -> None:
+    def keep_blind(self, *, every_post: bool = False) -> None:
         """Call it after reading the labels, so that it covers a task finished meanwhile."""
         campaign, request = self.campaign, self.request
         labelers = [
             *campaign.labelers.filter(user=signed_in_user(request)),
             *(each for each in admitted_labelers(request) if each.campaign_id == campaign.pk),
         ]
-        if may_yet_label_counted_posts(campaign, labelers):
+        every_post |= self.choice.with_excluded
+        if may_yet_label(campaign, labelers, only_counted_posts=not every_post):
             raise UnblindingError(
                 _(
                     "You also label this campaign, and this would tell you who wrote responses "

@@ -17,6 +17,7 @@ from annotation.results.pages import plots
 from annotation.results.pages.reading import Reading
 from annotation.results.queries import campaign_study
 from annotation.results.tables import agreement as agreement_tables
+from annotation.results.tables.systems import figure_notes
 from annotation.results.tables.table import Cell
 from annotation.stats.gaps import Gap
 from models_core.errors import in_english
@@ -53,7 +54,7 @@ def by_depth(reading: Reading) -> Context:
         "plots": [plots.depth_plot(panel) for panel in chart.panels],
         "legend": legend,
         "banded": len(legend) <= charts.MAX_BANDS,
-        "notes": chart.notes,
+        "notes": figure_notes(reading.analysis),
         "table": reading.results.table("by-depth") if "numbers" in reading.request.GET else None,
     }
 
@@ -78,6 +79,7 @@ def comparisons(reading: Reading) -> Context:
 def power(reading: Reading) -> Context:
     return {
         "form": reading.power_form,
+        "formats": list(files.TABLE_FORMATS),
         "advice": verdicts.advice(reading.analysis, reading.results.outlook),
         "table": reading.results.table("power"),
     }
@@ -117,7 +119,7 @@ def exports(reading: Reading) -> Context:
     with in_english():
         texts = {
             "methods": methods.methods_paragraph(analysis),
-            "datasheet": methods.datasheet(analysis),
+            "datasheet": methods.datasheet(analysis, results.outlook),
         }
     return texts | {
         "downloads": [
@@ -146,6 +148,6 @@ def _matrix_cell(analysis: Analysis, gap: Gap, sign: int) -> Context:
         "text": Cell.number(known, measure.digits - 1).text,
         "holds_for": gap.holds_for or "",
         "verdict": verdicts.short_verdict(gap),
-        "ahead": value > 0,
+        "ahead": value * analysis.scores.direction(measure.kind) > 0,
         "pair": {"first": first, "second": second},
     }

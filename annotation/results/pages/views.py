@@ -11,7 +11,7 @@ from annotation.campaigns.access import is_admin
 from annotation.campaigns.models import Stage
 from annotation.jobs.actions import retry_run
 from annotation.jobs.status import run_status
-from annotation.results import verdicts
+from annotation.results.cautions import cautions
 from annotation.results.measures import Measure
 from annotation.results.pages import behind, downloads, tabs
 from annotation.results.pages.reading import Reading, UnblindingError
@@ -27,18 +27,20 @@ class Tab(NamedTuple):
     title: str = ""
     """If it is in the row of tabs."""
     needs_labels: bool = True
+    live: bool = True
+    """Lists of responses stay still under a reader, and a form under a typist."""
 
 
 TABS = {
     "results": Tab("", tabs.summary, gettext_noop("Summary"), needs_labels=False),
     "by-depth": Tab("by-depth/", tabs.by_depth, gettext_noop("Against k")),
     "comparisons": Tab("comparisons/", tabs.comparisons, gettext_noop("Comparisons")),
-    "power": Tab("power/", tabs.power, gettext_noop("Power"), needs_labels=False),
+    "power": Tab("power/", tabs.power, gettext_noop("Power"), needs_labels=False, live=False),
     "agreement": Tab("agreement/", tabs.agreement, gettext_noop("Agreement")),
     "automatic": Tab("automatic/", tabs.automatic, gettext_noop("Automatic")),
-    "posts": Tab("posts/", behind.posts, gettext_noop("Posts")),
-    "post": Tab("post/", behind.post),
-    "disputed": Tab("disputed/", behind.disputed, gettext_noop("Disputed")),
+    "posts": Tab("posts/", behind.posts, gettext_noop("Posts"), live=False),
+    "post": Tab("post/", behind.post, live=False),
+    "disputed": Tab("disputed/", behind.disputed, gettext_noop("Disputed"), live=False),
     "exports": Tab("exports/", tabs.exports, gettext_noop("Export")),
 }
 
@@ -59,9 +61,7 @@ def dashboard(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         if status.stopped and "Results-Version" not in request.headers:
             retry_run(measuring.run)
         context["measuring"] = None if measuring.automatic else status
-    # Lists of responses stay still under a reader, and a form under a typist.
-    moves = tab.content.__module__ == tabs.__name__ and name != "power"
-    polls = moves and (reading.campaign.stage != Stage.CLOSED or bool(context.get("measuring")))
+    polls = tab.live and (reading.campaign.stage != Stage.CLOSED or bool(context.get("measuring")))
     context |= _frame(reading, name) | {"polls": polls, "version": version}
     return render(request, f"results/{name if has_content else 'empty'}.html", context)
 
@@ -110,5 +110,5 @@ def _chooser(reading: Reading) -> Context:
         ],
         "has_seeds": reading.campaign.systems.exclude(seed_of="").exists(),
         "has_skips": bool(study.labels) and not analysis.as_labelled.lengths.all(),
-        "cautions": verdicts.cautions(analysis),
+        "cautions": cautions(analysis),
     }

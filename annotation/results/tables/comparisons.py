@@ -71,7 +71,9 @@ def basis(analysis: Analysis, outlook: Outlook) -> str:
     pilot = _("The pilot is {first} against {second}, on {posts} posts, for these checkpoints.")
     first, second = analysis.names_in(gap)
     sentences = [pilot.format(first=first, second=second, posts=gap.estimate.crossing.posts)]
-    if outlook.assumed:
+    if "noise" in outlook.assumed:
+        sentences.append(_("How much of the spread is noise is assumed."))
+    if "labelers" in outlook.assumed:
         sentences.append(_("The spread between labelers is assumed."))
     elif gap.estimate.crossing.labelers < 5:
         sentences.append(_("So few labelers give only a rough idea of how labelers differ."))
@@ -104,7 +106,7 @@ def _gaps(
         first, second = analysis.names_in(gap)
         row = [Cell(first), Cell(second), *[Cell.number(gap.best_depth)] * has_depths]
         row.append(Cell.number(gap.estimate.crossing.posts))
-        behind = {"measure": measure.key, "first": first, "second": second}
+        behind = {"on": measure.key, "of": first, "against": second}
         for claim in Claim:
             cell, *tests = _test_cells(gap, claim, measure)
             row += [

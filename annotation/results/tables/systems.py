@@ -65,7 +65,7 @@ def figure_cell(analysis: Analysis, entry: Entry, measure: Measure) -> Cell:
         return Cell.number(None, reason=_(NOT_THAT_DEEP))
     figure, claim = analysis.figure(entry, measure), analysis.choice.claim
     cell = Cell.of(figure, claim, factor=measure.factor, digits=measure.digits)
-    behind = {"measure": measure.key, "first": entry.name, "second": entry.name}
+    behind = {"on": measure.key, "of": entry.name}
     return cell if cell.value is None else cell._replace(leads_to=behind)
 
 
