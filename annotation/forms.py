@@ -8,6 +8,14 @@ from django import forms
 
 from models_core.errors import UserError
 from models_core.files.source import UserFile
+from models_core.posts import pooled_text
+
+
+class Paragraphs(forms.CharField):
+    widget = forms.Textarea({"rows": 5})
+
+    def to_python(self, value: Any) -> str:
+        return pooled_text(super().to_python(value) or "")  # Browsers send their own line ends.
 
 
 class UserFileField(forms.FileField):

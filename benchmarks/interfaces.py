@@ -81,7 +81,7 @@ class Interfaces:
 
     def _start(self, *arguments: object, launcher: Sequence[str] = ()) -> "subprocess.Popen[bytes]":
         home = {"REJOINDER_HOME": str(self.scratch), "DATABASE_URL": "", "REDIS_URL": ""}
-        return subprocess.Popen(  # noqa: S603
+        return subprocess.Popen(
             [*launcher, sys.executable, "-m", "rejoinder", *map(str, arguments)],
             env=os.environ | home,
             stdout=subprocess.PIPE if launcher else subprocess.DEVNULL,

@@ -128,6 +128,10 @@ SIZES = {
 }
 
 
+def has_mechanisms(network: str) -> bool:
+    return network in GENERATORS and bool(GENERATORS[network].mechanisms)
+
+
 def parts_needed_by(system: str) -> list[str]:
     return [part for part in PARTS if part in (*EVERY_CHECKPOINT_HAS, *SYSTEMS[system].parts)]
 

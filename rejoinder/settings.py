@@ -25,6 +25,8 @@ ADDRESS_FILE = HOME / "address"
 PUBLIC_URL = _url("REJOINDER_PUBLIC_URL", "https", "http")
 REDIS_URL = _url("REDIS_URL", "redis", "rediss")
 WORKER_TIMEOUT = timedelta(seconds=env.float("REJOINDER_WORKER_TIMEOUT", 30))
+DEMO_MEGABYTES = env.int("REJOINDER_DEMO_MEGABYTES", 2000)
+DEMO_POSTS_A_MINUTE = env.int("REJOINDER_DEMO_POSTS_A_MINUTE", 20)
 
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 _package = Path(__file__).resolve().parent
@@ -50,6 +52,7 @@ INSTALLED_APPS = [
     "annotation.campaigns",
     "annotation.labelling",
     "annotation.results",
+    "annotation.demo",
 ]
 
 MIDDLEWARE = [
@@ -79,7 +82,8 @@ if _database["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         # FULL puts a label on disk before it is acknowledged. For checkpoints, see rejoinder.wal.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
+        # secure_delete wipes what is deleted, such as a post typed into the demo.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
         "PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=67108864",
     }
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}

@@ -7,5 +7,5 @@ translate_with(gettext)
 
 urlpatterns = [
     path("", include(f"annotation.{topic}.urls"))
-    for topic in ("accounts", "trained", "labelling", "results", "managing")
+    for topic in ("accounts", "trained", "labelling", "results", "demo", "managing")
 ]

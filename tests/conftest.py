@@ -8,6 +8,7 @@ from models_core.catalogue import SYSTEMS
 from models_core.corpus import Corpus
 from models_core.settings import TrainingSettings
 from models_core.training.trainer import train
+from tests.support.endpoint import chat_endpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -51,3 +52,9 @@ def every_system(tmp_path_factory):
         )
         last = root / system
     return last
+
+
+@pytest.fixture
+def endpoint():
+    with chat_endpoint() as server:
+        yield server

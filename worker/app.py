@@ -14,7 +14,9 @@ from models_core.errors import UserError
 
 logger = logging.getLogger(__name__)
 
-app = Celery("rejoinder", include=["worker.filling", "worker.measuring", "worker.training"])
+_TASK_MODULES = ("answering", "filling", "measuring", "surveying", "training")
+
+app = Celery("rejoinder", include=[f"worker.{name}" for name in _TASK_MODULES])
 app.config_from_object(settings.CELERY)
 
 

@@ -26,7 +26,7 @@ def measure_campaign(attempt: Attempt) -> None:
 
 def _vectors(campaign: Campaign) -> WordVectors | None:
     """Those of its first trained model, for all systems."""
-    fill = campaign.fills.filter(model__ready=True).first()
+    fill = campaign.fills.filter(model__ready=True).exclude(model__folder="").first()
     if fill is None:
         return None
     with tempfile.TemporaryDirectory() as scratch:

@@ -16,12 +16,15 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
 from kombu.exceptions import KombuError
 
+from annotation.demo import questions
 from annotation.jobs import sweep
+from annotation.jobs.models import Queue
 from worker.app import app, desk
 
 logger = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.2
+_DEMO_TICK_SECONDS = 0.02  # With no Redis, looking is how a demo worker hears of a question.
 _BEATS_A_TIMEOUT = 6
 
 
@@ -48,7 +51,7 @@ def run_worker(*, queue: str, device: str, stop_with_parent: bool) -> NoReturn:
     celery.start()
     logger.info("Worker %s is ready.", name)
 
-    next_beat = 0.0
+    next_beat, looks_often = 0.0, queue == Queue.DEMO and not settings.REDIS_URL
     while celery.is_alive() and not stopping.is_set():
         try:
             if time.monotonic() >= next_beat:
@@ -56,13 +59,15 @@ def run_worker(*, queue: str, device: str, stop_with_parent: bool) -> NoReturn:
                 next_beat = (
                     time.monotonic() + settings.WORKER_TIMEOUT.total_seconds() / _BEATS_A_TIMEOUT
                 )
-            if desk.attempt is None:
+            if queue == Queue.DEMO:
+                questions.publish_unannounced()
+            elif desk.attempt is None:
                 sweep.publish_next(queue=queue)
         except (DatabaseError, InterfaceError, KombuError) as error:
             logger.warning("The database or the broker is out of reach: %s", error)
             connection.close()
             time.sleep(1)
-        desk.cleared.wait(_TICK_SECONDS)
+        desk.cleared.wait(_DEMO_TICK_SECONDS if looks_often else _TICK_SECONDS)
         desk.cleared.clear()
 
     try:
@@ -79,6 +84,7 @@ def _beat(name: str, queue: str) -> None:
         attempt.beat()
     sweep.check_in(worker=name, queue=queue)
     sweep.requeue_abandoned()
+    questions.forget_old()
 
 
 def _await_parent(stopping: Event) -> None:

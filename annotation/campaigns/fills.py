@@ -10,7 +10,7 @@ from annotation.campaigns.lifecycle import is_filled, lock, move_to, release_add
 from annotation.campaigns.models import Campaign, Fill, Response, Stage, System
 from annotation.jobs.actions import add_jobs, start_run
 from annotation.jobs.attempts import Attempt
-from annotation.trained.models import TrainedModel
+from annotation.trained.models import CHAT, TrainedModel
 from annotation.trained.storage import fetch_part
 from models_core.catalogue import POSTS_A_BATCH, served_system
 from models_core.errors import UserError
@@ -36,17 +36,20 @@ class TrainedSystem(NamedTuple):
                     model_name=model_name, known=known
                 )
             )
+        if model.language_model:
+            return cls(model, CHAT)
         return cls(model, served_system(kind or model.system, parts=model.parts).name)
 
 
 def system_names(
     chosen: Sequence[TrainedSystem], taken: Iterable[str] = ()
 ) -> dict[str, TrainedSystem]:
-    """A system goes by its kind, unless two models answer as the same kind."""
-    kinds = Counter(each.kind for each in set(chosen)) + Counter(taken)
+    """A system goes by its kind, and a language model by its name, unless that is taken."""
+    short = {each: each.model.name if each.kind == CHAT else each.kind for each in chosen}
+    uses = Counter(short.values()) + Counter(taken)
     return {
-        each.kind if kinds[each.kind] == 1 else f"{each.kind} ({each.model.name})": each
-        for each in chosen
+        name if uses[name] == 1 else f"{each.kind} ({each.model.name})": each
+        for each, name in short.items()
     }
 
 
@@ -83,10 +86,24 @@ def finish_batch(attempt: Attempt, *, fill: Fill, responses: Iterable[Response])
         # Under the lock, whichever of two last batches commits second sees that the first is done.
         campaign = lock(fill.campaign)
         Response.objects.bulk_create(responses)
+        fill.replies.filter(post__in=attempt.arguments["posts"], problem="").delete()
+        if campaign.opens_when_filled and fill.replies.exclude(problem="").exists():
+            # Somebody should see what was left out before labelers are paid to rate the rest.
+            campaign.opens_when_filled = False
+            campaign.save(update_fields=["opens_when_filled"])
         if is_filled(campaign):
             release_additions(campaign)
             if campaign.opens_when_filled and campaign.stage == Stage.DRAFT:
                 move_to(campaign, Stage.OPEN)
+
+
+def unusable_replies(fill: Fill) -> dict[str, list[str]]:
+    """For each problem, the id of the post of each reply that had it."""
+    found = defaultdict(list)
+    rows = fill.replies.exclude(problem="").order_by("post").values_list("problem", "post__key")
+    for problem, key in rows:
+        found[problem].append(key)
+    return found
 
 
 def _jobs(post_ids: Sequence[int]) -> list[dict[str, Sequence[int]]]:
@@ -95,7 +112,7 @@ def _jobs(post_ids: Sequence[int]) -> list[dict[str, Sequence[int]]]:
 
 
 def _count_seen(fill: Fill) -> None:
-    if fill.model.ready:
+    if fill.model.ready and fill.model.folder:
         lasts = (turns[-1] for turns in fill.campaign.posts.values_list("turns", flat=True))
         seen = count_seen(fetch_part(fill.model.folder, "fingerprints"), lasts)
         fill.seen_as_posts, fill.seen_as_responses = seen

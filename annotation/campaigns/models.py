@@ -185,7 +185,7 @@ class Post(models.Model):
 
 
 class Fill(models.Model):
-    """The generation of a campaign's responses from one checkpoint."""
+    """The generation of a campaign's responses from one model."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="fills")
     model = models.ForeignKey(TrainedModel, models.PROTECT)
@@ -236,12 +236,36 @@ class Response(models.Model):
     text = models.TextField(blank=True, help_text="As it was given. Labelers see its pooled form.")
     mechanism = models.PositiveSmallIntegerField(null=True)
     score = models.FloatField(null=True)
+    seed = models.PositiveIntegerField(
+        null=True, help_text="That a language model sampled it with."
+    )
+    made_by = models.TextField(blank=True, help_text="The version that a language model reported.")
 
     objects = ResponseQuerySet.as_manager()
 
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["post", "system", "rank"], name="one_response_a_rank"),
+        )
+
+
+class Reply(models.Model):
+    """What a language model gave, kept at once so that it is never paid for twice.
+
+    When its batch is done it becomes a response, and only those with a problem stay.
+    """
+
+    fill = models.ForeignKey(Fill, models.CASCADE, related_name="replies", db_index=False)
+    post = models.ForeignKey(Post, models.CASCADE, related_name="+")
+    number = models.PositiveSmallIntegerField()
+    text = models.TextField(blank=True)
+    problem = models.CharField(max_length=20, blank=True)
+    seed = models.PositiveIntegerField(null=True)
+    made_by = models.TextField()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["fill", "post", "number"], name="each_is_asked_once"),
         )
 
 

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import regex
 from django.utils.translation import gettext as _
 
+from annotation.campaigns.fills import unusable_replies
 from annotation.campaigns.models import Campaign, KnownAnswer, Response
 from annotation.campaigns.pace import assumed_seconds
+from annotation.trained.models import CHAT
 from models_core.posts import pooled_text
 
 _UNKNOWN_WORD = re.compile(r"<unk>|\[unk\]|(?-i:(?<![A-Za-z])_?UNK(?![A-Za-z]))|⁇", re.IGNORECASE)
@@ -82,8 +84,21 @@ def review(campaign: Campaign) -> Review:
         distinct=distinct,
         judgments=(distinct + hidden) * campaign.overlap,
         hours=seconds * campaign.overlap / 3600,
-        findings=[*_wrong_files(systems, posts), *_threats_to_blindness(systems, posts)],
+        findings=[
+            *_unusable(campaign),
+            *_wrong_files(systems, posts),
+            *_threats_to_blindness(systems, posts),
+        ],
     )
+
+
+def _unusable(campaign: Campaign) -> Iterator[Finding]:
+    for system in campaign.systems.filter(kind=CHAT).select_related("fill"):
+        for problem, keys in unusable_replies(system.fill).items() if system.fill else ():
+            message = _("Replies that are left out ({problem}): {count}.").format(
+                problem=_(problem), count=len(keys)
+            )
+            yield Finding("unusable", [system.name], message, list(dict.fromkeys(keys))[:_EXAMPLES])
 
 
 def _wrong_files(systems: dict[str, Lists], posts: dict[str, str]) -> Iterator[Finding]:

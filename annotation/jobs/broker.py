@@ -24,4 +24,8 @@ def _client() -> "Celery":
 def publish(jobs: list[Job]) -> None:
     Job.objects.filter(pk__in=[job.pk for job in jobs]).update(published_at=Now())
     for job in jobs:
-        _client().send_task(job.task, [job.pk], queue=job.queue, retry=False)
+        send(job.task, job.pk, queue=job.queue)
+
+
+def send(task: str, row_id: int, *, queue: str) -> None:
+    _client().send_task(task, [row_id], queue=queue, retry=False)

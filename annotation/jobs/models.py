@@ -5,6 +5,7 @@ from django.db.models.functions import Now
 
 class Queue(models.TextChoices):
     BATCH = "batch"
+    DEMO = "demo"
 
 
 class State(models.TextChoices):

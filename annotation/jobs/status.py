@@ -37,16 +37,17 @@ def run_status(run: Run) -> RunStatus:
             s for s in (State.QUEUED, State.FAILED, State.CANCELLED, State.DONE) if counts[s]
         )
     left = [job.seconds_left for job in jobs if job.state == State.RUNNING and job.seconds_left]
-    workers = Worker.objects.filter(
-        queue=jobs[0].queue, seen_at__gte=Now() - settings.WORKER_TIMEOUT
-    )
     return RunStatus(
         state=state,
         percent=int(100 * sum(job.progress for job in jobs) / len(jobs)),
         minutes_left=math.ceil(max(left) / 60) if left else None,
         error=next((job.error for job in jobs if job.error), ""),
-        lacks_worker=state in {State.QUEUED, State.RUNNING} and not workers.exists(),
+        lacks_worker=state in {State.QUEUED, State.RUNNING} and not has_worker(jobs[0].queue),
     )
+
+
+def has_worker(queue: str) -> bool:
+    return Worker.objects.filter(queue=queue, seen_at__gte=Now() - settings.WORKER_TIMEOUT).exists()
 
 
 def all_done(run_ids: list[int]) -> bool:

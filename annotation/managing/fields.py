@@ -8,18 +8,10 @@ from django.utils.translation import gettext_lazy as _
 from annotation.campaigns import limits
 from annotation.campaigns.creation import Plan
 from annotation.campaigns.fills import TrainedSystem
-from annotation.forms import UserFileField
+from annotation.forms import Paragraphs, UserFileField
 from annotation.scale import DEFAULT_LEVELS, Scale
 from annotation.trained.models import TrainedModel
 from models_core.catalogue import MAX_BEAM
-from models_core.posts import pooled_text
-
-
-class Paragraphs(forms.CharField):
-    widget = forms.Textarea({"rows": 5})
-
-    def to_python(self, value: Any) -> str:
-        return pooled_text(super().to_python(value) or "")  # Browsers send their own line ends.
 
 
 class TrainedSystems(forms.MultipleChoiceField):
@@ -31,7 +23,7 @@ class TrainedSystems(forms.MultipleChoiceField):
 
 def _trained_choices() -> list[tuple[str, str]]:
     return [
-        (f"{model.name}:{kind}", f"{kind} · {model.name}")
+        (f"{model.name}:{kind}", model.name_as(kind))
         for model in TrainedModel.objects.filter(ready=True).order_by("pk")
         for kind in model.served_systems
     ]
@@ -59,7 +51,7 @@ class Sources(forms.Form):
             "A post a line, or a table with a post column. Not needed with a responses file."
         ),
     )
-    trained = TrainedSystems(label=_("Trained systems"), required=False, choices=_trained_choices)
+    trained = TrainedSystems(label=_("Models"), required=False, choices=_trained_choices)
     responses = UserFileField(
         label=_("Your own responses"),
         required=False,

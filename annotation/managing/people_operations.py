@@ -10,8 +10,8 @@ from annotation.campaigns import labelers, members
 from annotation.campaigns.crowd import crowd_of, set_crowd
 from annotation.campaigns.limits import MAX_COMMENT_LENGTH, MAX_NEW_LABELERS
 from annotation.campaigns.models import Crowd, Labeler, Role
+from annotation.forms import Paragraphs
 from annotation.labelling.removal import set_excluded
-from annotation.managing.fields import Paragraphs
 from annotation.managing.operation import Operation
 
 

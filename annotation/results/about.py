@@ -1,9 +1,11 @@
 """What a campaign's results need to know besides its labels."""
 
+import json
 from collections import defaultdict
 
 from django.db.models import Count, Max, Min, OuterRef, Q, Subquery, Sum
 
+from annotation.campaigns.fills import unusable_replies
 from annotation.campaigns.lifecycle import ANSWERED
 from annotation.campaigns.models import Campaign, Event, KnownAnswer, Origin, Stage, System
 from annotation.campaigns.queries import known_answer_counts
@@ -14,6 +16,7 @@ from annotation.labelling.progress import flagged_tasks
 from annotation.results.choice import Choice
 from annotation.results.measures import Measure
 from annotation.results.study import About, Plan, Protocol
+from models_core.catalogue import SYSTEMS
 from models_core.errors import UserError
 
 _CHANGES_OF_ANALYSIS = (Event.What.PLAN, Event.What.RECALL_POOL, Event.What.SEEDS)
@@ -68,12 +71,18 @@ def plan_of(campaign: Campaign) -> Plan | None:
 
 
 def _source(system: System) -> str:
-    if system.fill is None:
+    if (fill := system.fill) is None:
         return ""
-    model = system.fill.model
+    model = fill.model
+    if model.language_model:
+        settings = json.dumps(model.language_model.recorded, ensure_ascii=False)
+        lost = (f"{problem}: {len(keys)}" for problem, keys in unusable_replies(fill).items())
+        return "; replies left out, ".join([settings, *lost])
     recipe = system.recipe or model.recipe
-    trained = f"{system.kind}, size {model.size}, recipe {recipe}, seed {model.seed}"
-    return f"{trained}, beam {system.fill.beam}"
+    facts = [system.kind, f"size {model.size}", f"recipe {recipe}", f"seed {model.seed}"]
+    if model.ready and model.summary:
+        facts.append(f"weights {model.summary.parts[SYSTEMS[system.kind].parts[0]].sha256[:12]}")
+    return ", ".join([*facts, f"beam {fill.beam}"])
 
 
 def _protocol(campaign: Campaign) -> Protocol:

@@ -1,6 +1,7 @@
 """Gathering a campaign's archive. Only if asked does it hold anything that could name a person."""
 
-from annotation.campaigns.models import Campaign
+from annotation.campaigns.importing import stored_posts
+from annotation.campaigns.models import Campaign, Response
 from annotation.labelling.models import GROUP, Item, Kind
 from annotation.labelling.progress import flagged_tasks
 from annotation.results.choice import Choice
@@ -15,7 +16,8 @@ def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) ->
     study = campaign_study(campaign)
     with_excluded = campaign_study(campaign, with_excluded=True) if study.about.excluded else study
     posts, listed = posts_and_responses(campaign)
-    more = {"uncounted.jsonl": _uncounted(campaign), "log.jsonl": _log(campaign, identities)}
+    more = {"responses.jsonl": _responses(campaign)}
+    more |= {"uncounted.jsonl": _uncounted(campaign), "log.jsonl": _log(campaign, identities)}
     if identities:
         more |= {"people.jsonl": _people(campaign), "flags.jsonl": _flags(campaign)}
     automatic = automatic_of(current_measuring(campaign)) or measure_automatically(posts, listed)
@@ -24,9 +26,19 @@ def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) ->
         choice=choice,
         automatic=automatic,
         posts=posts,
-        listed=listed,
         more=more,
     )
+
+
+def _responses(campaign: Campaign) -> list[Row]:
+    texts = stored_posts(campaign)
+    details = ("rank", "text", "mechanism", "score", "seed", "made_by")
+    judged = Response.objects.judged().filter(system__campaign=campaign)
+    rows = judged.order_by("system_id", "post_id", "rank").values_list(
+        "post", "system__name", *details
+    )
+    header = ("post_id", "post", "system", "rank", "response", *details[2:])
+    return [header, *((texts[row[0]].key, texts[row[0]].text, *row[1:]) for row in rows)]
 
 
 def _uncounted(campaign: Campaign) -> list[Row]:

@@ -3,6 +3,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
+import msgspec
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_slug
 from django.db import IntegrityError, transaction
@@ -11,12 +12,14 @@ from django.utils.translation import gettext as _
 
 from annotation.jobs.actions import cancel_run, retry_run, settle_run, start_run
 from annotation.jobs.attempts import Attempt, SupersededError
+from annotation.jobs.models import Run
 from annotation.trained import storage
-from annotation.trained.models import TrainedModel
+from annotation.trained.models import CHAT, TrainedModel
 from models_core.card import CARD_FILE, Card, Origin, part_file, read_whole_card
 from models_core.corpus import read_corpus
 from models_core.errors import UserError
 from models_core.files.source import UserFile
+from models_core.language_models.settings import Endpoint, LanguageModel
 from models_core.reuse import check_reusable
 from models_core.settings import TrainingSettings
 
@@ -57,6 +60,23 @@ def add_checkpoint(*, name: str, local: Path) -> TrainedModel:
     with _naming(name):
         model.save()
     return model
+
+
+def add_language_model(*, name: str, settings: LanguageModel) -> TrainedModel:
+    _check_name(name)
+    stored = msgspec.to_builtins(settings)
+    with _naming(name):
+        return TrainedModel.objects.create(
+            name=name, system=CHAT, seed=settings.seed or 0, ready=True, language_settings=stored
+        )
+
+
+def move_endpoint(model: TrainedModel, *, url: str, key_variable: str, concurrency: int) -> None:
+    """Nothing else of it can change, so that its name always tells what made a response."""
+    changes = {"url": url, "key_variable": key_variable, "concurrency": concurrency}
+    moved = msgspec.convert(msgspec.to_builtins(model.language_model) | changes, Endpoint)
+    model.language_settings = msgspec.to_builtins(moved)
+    model.save(update_fields=["language_settings"])
 
 
 def keep_training_state(
@@ -103,6 +123,7 @@ def delete_model(model: TrainedModel) -> None:
             cancel_training(model)  # From here, no worker can point it to another folder.
             model.refresh_from_db()
             run = model.run
+            Run.objects.filter(surveying__model=model).delete()
             model.delete()
             if run:
                 run.delete()

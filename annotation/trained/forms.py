@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from annotation.forms import UserFileField
-from annotation.trained.models import TrainedModel
+from annotation.trained.models import CHAT, TrainedModel
 from models_core.catalogue import RECIPES, SIZES, SYSTEMS
 from models_core.settings import MAX_EPOCHS, MAX_SEED, TrainingSettings
 
@@ -40,7 +40,7 @@ class TrainingForm(forms.Form):
         ),
     )
     reuses = forms.ModelChoiceField(
-        TrainedModel.objects.filter(ready=True, is_sample=False),
+        TrainedModel.objects.filter(ready=True, is_sample=False).exclude(system=CHAT),
         label=_("Reuse the parts of"),
         required=False,
         to_field_name="name",

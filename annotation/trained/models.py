@@ -6,10 +6,16 @@ from django.db.models.functions import Now
 
 from annotation.jobs.models import Run
 from models_core.card import Summary
-from models_core.catalogue import parts_needed_by, systems_served_by
+from models_core.catalogue import has_mechanisms, parts_needed_by, systems_served_by
+from models_core.language_models.settings import LanguageModel
+
+CHAT = "chat"
+"""The one system that a language model answers as."""
 
 
 class TrainedModel(models.Model):
+    """A checkpoint, or a language model together with how it is asked."""
+
     name = models.SlugField(unique=True)
     system = models.CharField(max_length=40)
     size = models.CharField(max_length=20)
@@ -29,6 +35,8 @@ class TrainedModel(models.Model):
     card = models.JSONField(null=True, help_text="Of those files, without the vocabulary.")
     ready = models.BooleanField(default=False, help_text="From now on, its files never change.")
 
+    language_settings = models.JSONField(null=True, help_text="If it is a language model.")
+
     class Meta:
         ordering = ("-pk",)
 
@@ -39,9 +47,16 @@ class TrainedModel(models.Model):
     def summary(self) -> Summary | None:
         return msgspec.convert(self.card, Summary | None)
 
+    @cached_property
+    def language_model(self) -> LanguageModel | None:
+        settings: LanguageModel | None = msgspec.convert(
+            self.language_settings, LanguageModel | None
+        )
+        return settings
+
     @property
     def parts(self) -> list[str]:
-        """Those that it has, or will have."""
+        """Those that a checkpoint has, or will have."""
         return (
             self.summary.stored_parts
             if self.summary and self.ready
@@ -50,7 +65,16 @@ class TrainedModel(models.Model):
 
     @property
     def served_systems(self) -> list[str]:
-        return systems_served_by(self.parts)
+        return [CHAT] if self.language_model else systems_served_by(self.parts)
+
+    @property
+    def networks_with_mechanisms(self) -> list[str]:
+        """Each is also a system's name. ERM comes first."""
+        return [name for name in reversed(self.served_systems) if has_mechanisms(name)]
+
+    def name_as(self, kind: str) -> str:
+        """For a list that has other models' systems too."""
+        return self.name if kind in {CHAT, self.name} else f"{kind} · {self.name}"
 
     @property
     def can_respond(self) -> bool:

@@ -50,6 +50,10 @@ def fetch_part(folder: str, part: str) -> bytes:
     return _read(f"{folder}/{part_file(part)}")
 
 
+def part_size(folder: str, part: str) -> int:
+    return default_storage.size(f"{folder}/{part_file(part)}")
+
+
 def delete_checkpoint(folder: str) -> None:
     for name in default_storage.listdir(folder)[1]:
         default_storage.delete(f"{folder}/{name}")

@@ -1,9 +1,11 @@
 from django.urls import include, path
 
-from annotation.trained import actions, views
+from annotation.trained import actions, language_views, views
+from annotation.trained.language_forms import EndpointForm, HuggingFaceForm
 
 _model = [
     path("", views.model_card, name="model"),
+    path("address/", language_views.move, name="move-endpoint"),
     path("cancel/", views.steer, {"action": actions.cancel_training}, "cancel-training"),
     path("resume/", views.steer, {"action": actions.resume_training}, "resume-training"),
     path("keep/", views.steer, {"action": actions.keep_best_epoch}, "keep-model"),
@@ -14,5 +16,7 @@ urlpatterns = [
     path("models/", views.model_list, name="models"),
     path("train-model/", views.train, name="train"),
     path("add-model/", views.add, name="add-model"),
+    path("add-endpoint/", language_views.add, {"kind": EndpointForm}, "add-endpoint"),
+    path("add-hugging-face/", language_views.add, {"kind": HuggingFaceForm}, "add-hugging-face"),
     path("models/<slug:name>/", include(_model)),
 ]

@@ -38,7 +38,7 @@ def _onmt() -> Any:
     sys.path.append(str(_FOLDER))
     if not importlib.util.find_spec("onmt"):
         install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
-        subprocess.run([*install, _FOLDER, *PACKAGES], check=True, stdout=sys.stderr)  # noqa: S603
+        subprocess.run([*install, _FOLDER, *PACKAGES], check=True, stdout=sys.stderr)
         sys.path_importer_cache.clear()
     sys.modules.update({name: MagicMock() for name in _TEXT_TOOLS})
     warnings.filterwarnings("ignore", module="onmt")

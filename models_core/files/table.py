@@ -18,7 +18,7 @@ MAX_TEXT_LENGTH = 20_000
 _HEADER_WITHIN_LINES = 20
 _MAX_HEADING_LENGTH = 40
 _LISTS = ("post", "reference")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def _check_texts(row: Row) -> None:
                     column=column, count=len(text), limit=MAX_TEXT_LENGTH
                 )
             )
-        if broken := _UNSTORABLE.search(text):
+        if broken := UNSTORABLE.search(text):
             raise row.error(
                 _(
                     "the {column} holds U+{code:04X}, which is half an emoji or a null byte, not a "

@@ -32,6 +32,14 @@ class Filter:
         """K̂ of Eq. 9, [B]."""
         return (self.log_size.exp() * self.sizes).sum(dim=-1)
 
+    def stop_chances(self) -> Tensor:
+        """Eq. 4 for m0 after each step, [B, M]."""
+        return (self.log_size - self.log_size.flip(-1).logcumsumexp(dim=-1).flip(-1)).exp()
+
+    def stop_prior(self) -> Tensor:
+        """p(m0|x), [B]: its share of what the first step leaves."""
+        return self.log_size[:, 0].exp() * -self.log_prior[:, 0].expm1()
+
     def rounded_size(self) -> Tensor:
         return self.expected_size().round().long().clamp(1, self.order.shape[1])
 

@@ -19,10 +19,33 @@ RESPONDING_MECHANISMS = 2
 _DEEPER = 3
 
 
-class TopMechanisms(Generating):
+class WithMechanisms(Generating):
+    def counts(self, batch: Batch) -> list[int]:
+        """How many mechanisms respond to each post."""
+        return [self.network.architecture.mechanisms] * len(batch.texts)
+
+    def from_each(self, batch: Batch, mechanisms: Sequence[int], wanted: int) -> list[Lists]:
+        """For each post, each of these mechanisms' own best responses. They count from 0."""
+        context, each = self.network.encode(batch.posts), len(mechanisms)
+        numbers = list(mechanisms) * len(context)
+        conditioning = self.network.condition(
+            context.repeat_interleave(each, dim=0), batch.posts.ids.new_tensor(numbers)
+        )
+        found = self.search(batch, conditioning, [wanted] * len(numbers))
+        lists = [
+            [Response(one.text, one.score, number + 1) for one in hypotheses]
+            for number, hypotheses in zip(numbers, found, strict=True)
+        ]
+        return [lists[start : start + each] for start in range(0, len(lists), each)]
+
+
+class TopMechanisms(WithMechanisms):
     """The two likeliest mechanisms propose, and Eq. 1 over all mechanisms ranks."""
 
     likelihood = "own"
+
+    def counts(self, batch: Batch) -> list[int]:
+        return [RESPONDING_MECHANISMS] * len(batch.texts)
 
     def respond(self, batch: Batch) -> Lists:
         network = self.network
@@ -51,7 +74,7 @@ class TopMechanisms(Generating):
         return [best_first(list(each.values())) for each in lists]
 
 
-class EveryMechanism(Generating):
+class EveryMechanism(WithMechanisms):
     """Likeliest mechanism first, each one's best response that no earlier one gave."""
 
     searches_deeper = True
@@ -60,20 +83,16 @@ class EveryMechanism(Generating):
     def respond(self, batch: Batch) -> Lists:
         counts = self.counts(batch)
         if self.parts[0] not in batch.by_mechanism:
-            batch.by_mechanism[self.parts[0]] = self._one_each(batch, counts)
+            batch.by_mechanism[self.parts[0]] = self.one_each(batch, counts)
         lists = batch.by_mechanism[self.parts[0]]
         return [responses[:count] for responses, count in zip(lists, counts, strict=True)]
-
-    def counts(self, batch: Batch) -> list[int]:
-        """How many mechanisms respond to each post."""
-        return [self.network.architecture.mechanisms] * len(batch.texts)
 
     def expected_sizes(self, batch: Batch) -> Sequence[float | None]:
         if not self.network.architecture.elastic:
             return super().expected_sizes(batch)
         return self.network.filter(self.network.encode(batch.posts)).expected_size().tolist()
 
-    def _one_each(self, batch: Batch, counts: list[int]) -> Lists:
+    def one_each(self, batch: Batch, counts: list[int]) -> Lists:
         context = self.network.encode(batch.posts)
         order = self.network.log_prior(context).argsort(dim=-1, descending=True, stable=True)
         posts = [post for post, count in enumerate(counts) for _ in range(count)]

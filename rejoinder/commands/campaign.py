@@ -23,7 +23,7 @@ def campaign() -> None:
     "systems",
     multiple=True,
     metavar="MODEL[:SYSTEM]",
-    help="A trained model to fill it with. Repeatable.",
+    help="A model to fill it with. Repeatable.",
 )
 @click.option("--sample", type=click.IntRange(1), help="Use this many of the posts, at random.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Of the sample.")
@@ -91,6 +91,7 @@ def create(
     from annotation.campaigns.protocol import as_in_paper
     from annotation.campaigns.queries import fills_with_seen_posts
     from annotation.campaigns.review import review
+    from annotation.trained.models import CHAT
 
     trained = [TrainedSystem.named(name) for name in systems]
     chosen = Plan(**plan, scale=parsed_scale, trained=trained)
@@ -115,6 +116,10 @@ def create(
         return
     state = "opens once a worker has filled it" if filling else "is open"
     click.echo(f"{made.slug} has {made.posts.count():,} posts and {state}.")
+    if made.systems.filter(kind=CHAT):
+        click.echo(
+            "If a reply is refused, empty or cut off, it waits for you to open it on the site."
+        )
     for labeler in labelers:
         click.echo(f"{labeler['name']}  {labeler['link']}")
 

@@ -1,14 +1,17 @@
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
+from models_core.errors import UserError
 from rejoinder import startup
 from rejoinder.commands import options
 
 
 @click.group()
 def model() -> None:
-    """The trained models that campaigns can use."""
+    """The models that campaigns and the demo can use."""
 
 
 @model.command()
@@ -21,3 +24,54 @@ def add(folder: Path, name: str | None) -> None:
 
     added = add_checkpoint(name=name or folder.resolve().name, local=folder)
     click.echo(f"Added {added.name}, which answers as: {', '.join(added.served_systems)}.")
+
+
+def _prompting(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--seed", help="Empty to send none.  [default: 0]"),
+        click.option("--max-tokens", type=int, help="A reply that this cuts off is not used."),
+        click.option("--top-p", type=float),
+        click.option("--temperature", type=float),
+        click.option("--responses", type=int, help="To each post.  [default: 1]"),
+        click.option("--template", help="The user's message, with {post} in it."),
+        click.option("--system-prompt"),
+        click.argument("name"),
+    ):
+        command = option(command)
+    return command
+
+
+@model.command()
+@_prompting
+@click.option("--url", required=True, help="Such as http://localhost:11434/v1.")
+@click.option("--model", required=True, help="As the endpoint names it.")
+@click.option("--key-variable", help="The workers' environment variable that holds the key.")
+@click.option("--concurrency", type=int, help="Requests at once, from each worker.  [default: 4]")
+@click.option("--extra", metavar="JSON", help="Further fields of the request.")
+def endpoint(**given: Any) -> None:
+    """Add a model behind an OpenAI-compatible chat endpoint."""
+    _add_language_model("EndpointForm", given)
+
+
+@model.command("hugging-face")
+@_prompting
+@click.option("--model", required=True, help="Its name on the Hub, or its folder.")
+def hugging_face(model: str, **given: Any) -> None:
+    """Add a causal or sequence-to-sequence model of the Transformers library."""
+    source = str(Path(model).resolve()) if Path(model).is_dir() else model
+    _add_language_model("HuggingFaceForm", given | {"model": source})
+
+
+def _add_language_model(form_name: str, given: dict[str, Any]) -> None:
+    startup.open_database()
+    from annotation.trained import language_forms
+
+    kind = getattr(language_forms, form_name)
+    usual = {name: field.initial for name, field in kind.base_fields.items()}
+    form = kind(usual | {name: value for name, value in given.items() if value is not None})
+    if not form.attempt():
+        name, [message, *_others] = next(iter(form.errors.items()))
+        raise UserError(f"--{name.replace('_', '-')}: {message}" if name in given else message)
+    click.echo(
+        f"Added {given['name']}. Use it with: rejoinder campaign create --system {given['name']}"
+    )

@@ -9,6 +9,8 @@ from models_core.errors import UserError
 from models_core.files.source import MAX_BYTES
 from rejoinder import startup
 
+THREADS = 6  # Two of them may be waiting for the demo.
+
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
@@ -17,7 +19,7 @@ from rejoinder import startup
     "--no-sample", is_flag=True, help="Do not make the sample campaigns on a first start."
 )
 def serve(host: str, port: int, no_sample: bool) -> None:
-    """Run the site, and a worker too unless REDIS_URL is set."""
+    """Run the site, and its workers too unless REDIS_URL is set."""
     listener = _listen(host, port)
     startup.open_database()
     import waitress
@@ -40,6 +42,7 @@ def serve(host: str, port: int, no_sample: bool) -> None:
         sockets=[listener],
         url_scheme=urlsplit(settings.PUBLIC_URL).scheme or "http",
         url_prefix=settings.FORCE_SCRIPT_NAME or "",
+        threads=THREADS,
         connection_limit=900,  # Below the usual limit of 1,024 open files.
         asyncore_use_poll=True,
         max_request_body_size=2 * MAX_BYTES + 1_000_000,  # A form can carry two files.
@@ -54,7 +57,7 @@ def serve(host: str, port: int, no_sample: bool) -> None:
             click.echo(f"Set the password of the user {admin.username} with this one-time link:")
             click.echo(f"  {login_link(admin)}")
         if settings.REDIS_URL:
-            click.echo("Jobs go through Redis. Start workers with: rejoinder worker")
+            click.echo("Jobs go through Redis. Start workers with: rejoinder worker [--queue demo]")
         click.echo("Ctrl-C stops it. Unfinished jobs go on at the next start.")
         server.run()
 

@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from rejoinder import startup
@@ -6,10 +8,18 @@ from rejoinder.commands import options
 
 @click.command()
 @options.device
-@click.option("--queue", default="batch", hidden=True)
+@click.option(
+    "--queue",
+    type=click.Choice(["batch", "demo"]),
+    default="batch",
+    show_default=True,
+    help="Training and filling, or the demo.",
+)
 @click.option("--embedded", is_flag=True, hidden=True, help="Stop when standard input closes.")
 def worker(device: str, queue: str, embedded: bool) -> None:
-    """Run training and filling jobs."""
+    """Run jobs."""
+    if embedded and queue == "batch" and hasattr(os, "nice"):
+        os.nice(10)  # On the site's own machine, labelers and the demo go first.
     startup.await_database()
     from models_core.device import choose_device
     from rejoinder import wal

@@ -74,9 +74,9 @@ class Site:
     def welcome_link(self):
         return re.findall(r"http\S+/welcome/\S+", self.log)[-1]
 
-    def worker_pids(self):
+    def worker_pids(self, queue="batch"):
         """Of this site's workers, in the order in which they became ready."""
-        return [int(pid) for pid in re.findall(r"Worker \w+-(\d+)@\S+ is ready", self.log)]
+        return [int(pid) for pid in re.findall(rf"Worker {queue}-(\d+)@\S+ is ready", self.log)]
 
     def connect(self):
         if url := self.environment.get("DATABASE_URL"):

@@ -15,6 +15,7 @@ from tests.support.labelers import simulated_answers
 from worker.app import run_job
 from worker.filling import fill_batch
 from worker.measuring import measure_campaign
+from worker.surveying import survey_mechanisms
 from worker.training import train_model
 
 
@@ -156,6 +157,7 @@ def work():
 
     def run(at_most=1000):
         functions = {"train": train_model, "fill": fill_batch, "measure": measure_campaign}
+        functions["survey"] = survey_mechanisms
         for _ in range(at_most):
             if job := Job.objects.ready().order_by("pk").first():
                 run_job(job.pk, functions[job.task])

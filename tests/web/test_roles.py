@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 from django.test import Client
 from django.urls import get_resolver, reverse
@@ -9,10 +11,14 @@ from annotation.campaigns.labelers import invite_link, token_of
 from annotation.campaigns.models import Crowd
 from annotation.managing.routes import OPERATIONS
 from annotation.results.pages.views import TABS
-from annotation.trained.actions import start_training
+from annotation.trained.actions import add_checkpoint, add_language_model, start_training
+from annotation.trained.models import TrainedModel
+from models_core.language_models.settings import Endpoint
 from models_core.settings import TrainingSettings
 from tests.support.commands import refusal, run
 from tests.support.files import csv_file
+
+NOWHERE = "http://127.0.0.1/v1"  # Never asked.
 
 SITE = {"site admin"}
 ADMINS = SITE | {"admin"}
@@ -36,6 +42,12 @@ WHO_MAY = {
     "keep-model": ("post", SITE),
     "delete-model": ("post", SITE),
     "model": ("get", SITE),
+    **dict.fromkeys(("add-endpoint", "add-hugging-face", "move-endpoint"), ("post", SITE)),
+    **dict.fromkeys(("api-add-endpoint", "api-add-hugging-face", "demo-public"), ("post", SITE)),
+    "demo": ("get", SIGNED_IN),
+    "demo-ask": ("post", EVERYONE),  # It takes only the systems on offer.
+    "demo-answers": ("post", EVERYONE),
+    "mechanisms": ("get", READERS),  # Of a model in this campaign, which is open.
     "add-model": ("post", SITE),
     "new-campaign": ("post", SITE),
     "crowd": ("get", EVERYONE),
@@ -67,7 +79,9 @@ def test_every_route_is_in_the_table():
 
 @pytest.mark.parametrize("person", sorted(EVERYONE))
 @pytest.mark.parametrize("route", WHO_MAY)
-def test_a_route_admits_only_its_roles(route, person, campaign_of, scripts_of, signed_in):
+def test_a_route_admits_only_its_roles(
+    route, person, campaign_of, scripts_of, signed_in, checkpoints
+):
     corpus = csv_file([("post", "response"), "ab", "cd"])
     model = start_training(name="L1", corpus=corpus, settings=TrainingSettings("seq2seq"))
     campaign = campaign_of(trained=[TrainedSystem(model, "seq2seq")])
@@ -82,9 +96,17 @@ def test_a_route_admits_only_its_roles(route, person, campaign_of, scripts_of, s
         "key": Crowd.objects.create(campaign=campaign, key="k", tasks_each=1).key,
         "task_id": script.take()["id"],
         "token": token_of(script.labeler),
+        "ticket": uuid.uuid4(),
         "uidb64": "x",
         "format_name": "csv",
     }
+    if route == "move-endpoint":
+        values["name"] = add_language_model(
+            name="e", settings=Endpoint(model="m", url=NOWHERE)
+        ).name
+    if route == "mechanisms":
+        values["name"] = add_checkpoint(name="e", local=checkpoints("marm-4")).name
+        campaign.fills.update(model=TrainedModel.objects.get(name="e"))
     client = Client()
     if person == "labeler":
         client.post(invite_link(script.labeler))

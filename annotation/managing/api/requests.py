@@ -48,6 +48,10 @@ def _described(field: forms.Field, partial: bool) -> serializers.Field[Any, Any,
     match field:
         case forms.BooleanField():
             return serializers.BooleanField(**common)
+        case forms.FloatField():
+            return serializers.FloatField(allow_null=not field.required, **common)
+        case forms.JSONField():
+            return serializers.DictField(**common)
         case forms.IntegerField():
             bounds: dict[str, Any] = {"min_value": field.min_value, "max_value": field.max_value}
             return serializers.IntegerField(allow_null=not field.required, **bounds, **common)

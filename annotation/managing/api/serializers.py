@@ -133,7 +133,7 @@ class Campaign(s.ModelSerializer[models.Campaign]):
 
 
 class Finding(s.Serializer[Any]):
-    kind = s.ChoiceField(["identical", "missing", "named", "unknown_word", "spacing"])
+    kind = s.ChoiceField(["unusable", "identical", "missing", "named", "unknown_word", "spacing"])
     systems = s.ListField(child=s.CharField())
     message = s.CharField()
     posts = s.ListField(child=s.CharField(), help_text="The ids of a few.")

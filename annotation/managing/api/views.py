@@ -29,6 +29,7 @@ from annotation.managing.upload_labels import UploadLabels
 from annotation.results.pages.address import PARAMETERS
 from annotation.results.pages.downloads import MEDIA_TYPES, download
 from annotation.results.pages.reading import Reading, UnblindingError
+from annotation.trained.language_forms import LanguageModelForm
 from annotation.trained.models import TrainedModel
 from models_core.errors import UserError
 
@@ -49,6 +50,23 @@ class Models(UserView):
         if not campaigns_of(signed_in_user(request), Role.ADMIN):
             access_site_admin(request)
         return Response(serializers.Model(TrainedModel.objects.filter(ready=True), many=True).data)
+
+
+def adding(kind: type[LanguageModelForm]) -> type[APIView]:
+    class Adding(UserView):
+        @extend_schema(
+            description=f"{kind.heading}. For site administrators.",
+            request=requests.serializer_of(kind),
+            responses={201: serializers.Model},
+        )
+        def post(self, request: Request) -> Response:
+            access_site_admin(request)
+            form = requests.bound(kind, request)
+            if model := form.attempt():
+                return Response(serializers.Model(model).data, status.HTTP_201_CREATED)
+            raise requests.refusal(form)
+
+    return Adding
 
 
 class Campaigns(UserView):

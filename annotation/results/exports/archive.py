@@ -9,7 +9,6 @@ from pathlib import PureWindowsPath
 
 import msgspec
 
-from annotation.campaigns.responses_file import Listed
 from annotation.results.choice import Choice
 from annotation.results.exports.sheets import Rows, as_json_lines, export_labels
 from annotation.results.labels_file import LabelsFile, read_labels
@@ -49,7 +48,6 @@ def write_archive(
     choice: Choice,
     automatic: Automatic,
     posts: list[Post],
-    listed: list[Listed],
     more: Mapping[str, Rows],
 ) -> bytes:
     """`studies` are without and with the excluded labelers. `more` is for readers, not `score`."""
@@ -66,14 +64,10 @@ def write_archive(
         automatic,
     )
     records = [{"post_id": p.key, "post": p.turns, "reference": p.references} for p in posts]
-    responses = [(posts[each.post].key, posts[each.post].text, *each[1:]) for each in listed]
     files = {
         _SETTINGS: msgspec.json.format(msgspec.json.encode(settings)),
         _LABELS: export_labels(study, "jsonl"),
         "posts.jsonl": msgspec.json.Encoder().encode_lines(records),
-        "responses.jsonl": as_json_lines(
-            [("post_id", "post", "system", "rank", "response"), *responses]
-        ),
         **{name: as_json_lines(rows) for name, rows in more.items() if len(rows) > 1},
     }
     if study.about.excluded:

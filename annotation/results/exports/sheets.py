@@ -11,7 +11,7 @@ from models_core.errors import UserError
 from models_core.errors import gettext as _
 from models_core.files.formulas import guard
 
-Row = tuple[str | float, ...]
+Row = tuple[str | float | None, ...]
 Rows = Sequence[Row]
 """The first is the header."""
 

@@ -30,7 +30,7 @@ def summary(reading: Reading) -> Context:
     context = {
         "progress": campaign_progress(campaign) if campaign.collects else None,
         "seen": fills_with_seen_posts(campaign),
-        "trained": campaign.systems.exclude(fill=None).select_related("fill__model"),
+        "sources": {name: made for name, made in analysis.study.about.sources.items() if made},
         "events": campaign.events.exclude(what=Event.What.STAGE),
     }
     if not analysis.entries:

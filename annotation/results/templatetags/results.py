@@ -28,7 +28,7 @@ def download(context: template.Context, name: str, format_name: str, **more: str
 
 @register.inclusion_tag("results/parts/table.html", takes_context=True)
 def figures(
-    context: template.Context, table: Table, name: str, drills_to: str = "posts"
+    context: template.Context, table: Table, name: str, drills_to: str | None = "posts"
 ) -> dict[str, Any]:
     """A table that its headings sort. `name` tells it from the page's others."""
     query, parameter = context["request"].GET, f"sort-{name}"
@@ -41,13 +41,13 @@ def figures(
         headings.append(
             (column, state, changed(query, **{parameter: "-" * falls_next + column.key}))
         )
-    path, starts = _path(context, drills_to), _group_starts(table)
+    path, starts = _path(context, drills_to) if drills_to else "", _group_starts(table)
     rows = [
         format_html_join(
             "",
             "{}",
             (
-                [_cell(cell, index, column.is_text, index in starts, path, context["query"])]
+                [_cell(cell, index, column.is_text, index in starts, path, context.get("query"))]
                 for index, (cell, column) in enumerate(zip(row, table.columns, strict=True))
             ),
         )

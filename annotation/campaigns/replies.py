@@ -1,0 +1,37 @@
+"""Filling a batch of posts from a language model."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from annotation.campaigns.models import Fill, Post, Reply, Response
+from annotation.jobs.attempts import Attempt
+from models_core.language_models import replies
+from models_core.language_models.asking import ask_all
+
+
+def ask_for_responses(
+    attempt: Attempt, fill: Fill, posts: Sequence[Post], speaker: replies.Speaker, *, each: int
+) -> list[Response]:
+    """It asks only for what no earlier attempt got. A reply with a problem takes no rank."""
+    stored = fill.replies.filter(post__in=posts)
+    known = set(stored.values_list("post", "number"))
+    wanted = {(post.pk, number): (post.turns, number) for post in posts for number in range(each)}
+
+    def keep(key: tuple[int, int], reply: replies.Reply) -> None:
+        fields = reply._asdict() | {"problem": reply.problem or ""}
+        # Even if the job has been cancelled meanwhile: the reply is as good for the next attempt.
+        row = Reply(fill=fill, post_id=key[0], number=key[1], **fields)
+        Reply.objects.bulk_create([row], ignore_conflicts=True)
+        known.add(key)
+        with attempt.saving():
+            attempt.report(len(known) / len(wanted), None)
+
+    ask_all(speaker, {key: asked for key, asked in wanted.items() if key not in known}, keep)
+    system, usable = fill.systems.get(), stored.filter(problem="").order_by("post", "number")
+    return [
+        Response(
+            system=system, post_id=post, rank=rank, text=r.text, seed=r.seed, made_by=r.made_by
+        )
+        for post, own in groupby(usable, key=lambda reply: reply.post_id)
+        for rank, r in enumerate(own, 1)
+    ]

@@ -1,0 +1,1 @@
+"""Trying the systems live, and looking into their mechanisms."""

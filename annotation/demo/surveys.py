@@ -1,0 +1,49 @@
+"""Having a checkpoint's mechanisms surveyed."""
+
+import random
+
+import msgspec
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation.demo.models import Surveying
+from annotation.jobs.actions import start_run
+from annotation.jobs.attempts import Attempt
+from annotation.jobs.models import Run
+from annotation.trained import storage
+from annotation.trained.models import TrainedModel
+from models_core.corpus import read_corpus
+from models_core.errors import UserError
+from models_core.files.source import UserFile
+from models_core.posts import read_posts
+from models_core.survey import Survey
+
+SURVEY_TASK = "survey"
+MAX_POSTS = 5_000
+DEFAULT_ANSWERING = 200
+
+
+def start_survey(
+    model: TrainedModel, system: str, *, posts: UserFile | None, answering: int
+) -> None:
+    """On a seeded sample of `posts`, or else of the corpus that it was trained on here."""
+    if posts:
+        texts = [post.turns[-1] for post in read_posts(posts)]
+    elif model.corpus:
+        corpus = read_corpus(storage.fetch_corpus(model.corpus, name=model.corpus_name))
+        texts = [pair.post for pair in corpus.pairs]
+    else:
+        raise UserError(_("This model was trained elsewhere, so give a file of posts."))
+    distinct = list(dict.fromkeys(texts))
+    sample = random.Random(0).sample(distinct, min(MAX_POSTS, len(distinct)))
+    with transaction.atomic():
+        TrainedModel.objects.select_for_update(no_key=True).get(pk=model.pk)
+        Run.objects.filter(surveying__model=model, surveying__system=system).delete()
+        run = start_run(task=SURVEY_TASK, jobs=[{"answering": answering}])
+        Surveying.objects.create(model=model, system=system, run=run, posts=sample)
+
+
+def finish_survey(attempt: Attempt, surveying: Surveying, survey: Survey) -> None:
+    with attempt.finishing():
+        surveying.posts, surveying.survey = [], msgspec.to_builtins(survey)
+        surveying.save(update_fields=["posts", "survey"])

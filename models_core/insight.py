@@ -1,0 +1,46 @@
+"""What can be shown of how a system answered one post. Reading this needs no torch."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+Number = Annotated[int, Meta(ge=1, le=1000)]
+
+
+class Steering(Struct, frozen=True):
+    """A visitor's hand on a system with mechanisms."""
+
+    k: Number | None = None
+    """How many respond, in place of K̂."""
+    rejected: bool = False
+    """Whether to give the responses of the others too."""
+    mechanism: Number | None = None
+    """One to hear several responses from."""
+
+
+class Said(Struct):
+    text: str
+    mechanism: int | None = None
+    problem: str = ""
+
+
+class Mechanism(Struct):
+    number: int
+    prior: float
+    stop: float | None
+    """The chance that the filter stops after it, having come so far."""
+
+
+class Insight(Struct, kw_only=True):
+    responses: list[Said]
+    words: list[tuple[str, bool]] = []
+    """Those that the model read, and whether it knows each."""
+    unread: int = 0
+    mechanisms: list[Mechanism] = []
+    """Likeliest first."""
+    selected: int = 0
+    expected_k: float | None = None
+    stop_prior: float | None = None
+    """p(m0|x)."""
+    rejected: list[Said] = []
+    forced: list[Said] = []

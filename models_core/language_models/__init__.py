@@ -1,0 +1,1 @@
+"""Language models as systems: behind a chat endpoint, or loaded with Transformers."""

@@ -1,0 +1,142 @@
+"""Asking a causal or sequence-to-sequence model of the Transformers library."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from models_core.device import choose_device
+from models_core.errors import UserError
+from models_core.language_models.replies import Problem, Reply
+from models_core.language_models.settings import HuggingFace
+
+DEFAULT_MAX_TOKENS = 256
+
+# Nothing that comes with a model is run: no code of its own, and no pickle.
+_SAFELY: dict[str, Any] = {"trust_remote_code": False}
+
+
+class HuggingFaceSpeaker:
+    concurrency = 1
+
+    def __init__(self, settings: HuggingFace, device: str = "auto") -> None:
+        self.settings, self.device = settings, choose_device(device)
+        with _loading(settings) as (transformers, source):
+            config = transformers.AutoConfig.from_pretrained(source, **_SAFELY)
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(source, **_SAFELY)
+            folder = Path(transformers.utils.cached_file(source, "config.json")).parent
+            dtype = torch.float32 if self.device.type == "cpu" else "auto"
+            self._model = _kind_of(transformers, config).from_pretrained(
+                source, use_safetensors=True, dtype=dtype, **_SAFELY
+            )
+        self._model.to(self.device).eval()
+        commit = folder.name if folder.parent.name == "snapshots" else ""
+        self._made_by = f"{settings.recorded['model']} {commit}".strip()
+        self._continues_text = not (config.is_encoder_decoder or self._tokenizer.chat_template)
+
+    def reply(self, turns: Sequence[str], number: int) -> Reply:
+        seed, prompt = self.settings.seed_for(turns, number), self._prompt(turns)
+        config, length = self._model.config, prompt["input_ids"].shape[1]
+        room = self.settings.max_tokens or DEFAULT_MAX_TOKENS
+        if window := getattr(config.get_text_config(), "max_position_embeddings", None):
+            room = min(room, window - (0 if config.is_encoder_decoder else length))
+            if length >= window:
+                return Reply.of("", Problem.TOO_LONG, seed, self._made_by)
+        # Transformers samples from torch's global generator, which is put back afterwards.
+        with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
+            torch.seed() if seed is None else torch.manual_seed(seed)
+            [ids] = self._model.generate(**prompt, max_new_tokens=room, **self._sampling())
+        new = ids[1 if config.is_encoder_decoder else length :].tolist()
+
+        text, ends = self._tokenizer.decode(new), self._model.generation_config.eos_token_id
+        finished = len(new) < room or new[-1] in (ends if isinstance(ends, list) else [ends])
+        if self._continues_text:
+            text, line_end, _rest = text.lstrip().partition("\n")
+            finished |= bool(line_end)
+        # The marks around reasoning may be special tokens, so those go only after it has.
+        seen = Reply.of(text, None if finished else Problem.CUT_OFF, seed, self._made_by)
+        text = seen.text
+        for token in self._special_tokens():
+            text = text.replace(token, "")
+        return Reply.of(text, seen.problem, seed, self._made_by)
+
+    def _prompt(self, turns: Sequence[str]) -> Any:
+        from jinja2 import TemplateError
+
+        messages, tokenizer = self.settings.messages(turns), self._tokenizer
+        if not tokenizer.chat_template:
+            text = "\n".join(message["content"] for message in messages)
+            ending = "\n" if self._continues_text and not self.settings.template else ""
+            return tokenizer(text + ending, return_tensors="pt").to(self.device)
+        try:
+            return tokenizer.apply_chat_template(
+                messages, add_generation_prompt=True, return_dict=True, return_tensors="pt"
+            ).to(self.device)
+        except TemplateError as error:
+            raise UserError(f"The model's chat template refuses this prompt: {error}") from error
+
+    def _sampling(self) -> dict[str, Any]:
+        settings = self.settings
+        given = {"temperature": settings.temperature, "top_p": settings.top_p}
+        options: dict[str, Any] = {name: value for name, value in given.items() if value}
+        if settings.temperature == 0:
+            options = {"do_sample": False}
+        elif options or settings.responses > 1:
+            options["do_sample"] = True
+        if self._continues_text:
+            options["stopping_criteria"] = [_EndOfLine(self._tokenizer)]
+        return options | {"num_return_sequences": 1}
+
+    def _special_tokens(self) -> list[str]:
+        added = self._tokenizer.added_tokens_decoder.values()
+        return [
+            *self._tokenizer.all_special_tokens,
+            *(each.content for each in added if each.special),
+        ]
+
+
+class _EndOfLine:
+    """A model that only continues text has given its reply once it ends a line that has words."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self._tokenizer, self._text = tokenizer, ""
+
+    def __call__(self, ids: torch.Tensor, scores: object, **_options: object) -> torch.Tensor:
+        self._text += self._tokenizer.decode(ids[0, -1:])
+        return torch.tensor(["\n" in self._text.lstrip()], device=ids.device)
+
+
+def weight_bytes(settings: HuggingFace) -> int:
+    """In single precision, found without loading them."""
+    with _loading(settings) as (transformers, source), torch.device("meta"):
+        config = transformers.AutoConfig.from_pretrained(source, **_SAFELY)
+        return 4 * int(
+            _kind_of(transformers, config).from_config(config, **_SAFELY).num_parameters()
+        )
+
+
+def _kind_of(transformers: Any, config: Any) -> Any:
+    seq2seq = config.is_encoder_decoder
+    return transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
+
+
+@contextmanager
+def _loading(settings: HuggingFace) -> Iterator[tuple[Any, str]]:
+    try:
+        import transformers
+    except ImportError as error:
+        raise UserError(
+            "This needs the hugging-face extra: pip install '.[hugging-face]'"
+        ) from error
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+    is_home = settings.model.startswith("~")
+    try:
+        yield transformers, str(Path(settings.model).expanduser()) if is_home else settings.model
+    except (OSError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        if "trust_remote_code" in str(error):
+            cause = "It needs code of its own, which Rejoinder does not run."
+        raise UserError(f"{settings.recorded['model']} cannot be loaded. {cause}") from error

@@ -1,0 +1,113 @@
+"""Which language model, and how it is asked. Reading this loads no client and no torch."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from models_core.errors import UserError
+from models_core.errors import gettext as _
+
+POST = "{post}"
+DEFAULT_CONCURRENCY = 4
+MAX_CONCURRENCY = 64
+MAX_RESPONSES = 100
+MAX_TEMPERATURE = 2
+MAX_TOKENS = 1_000_000
+
+Messages = list[dict[str, str]]
+
+# So that the variable of the site's own secrets cannot be named.
+_KEY_VARIABLE = re.compile(r"[A-Z0-9_]*API_KEY[A-Z0-9_]*")
+_ADDRESS = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+])(:\d{1,5})?(/[^\s?#]*)?")
+_OUR_OWN_FIELDS = {"model", "messages", "n", "stream"}
+
+
+def is_free_of_keys(text: str) -> bool:
+    return bool(_ADDRESS.fullmatch(text) or _KEY_VARIABLE.fullmatch(text))
+
+
+class Prompting(Struct, frozen=True, kw_only=True, tag_field="kind"):
+    """A setting that is None is left to the model."""
+
+    model: str
+    system_prompt: str = ""
+    template: str = ""
+    responses: int = 1
+    temperature: float | None = None
+    top_p: float | None = None
+    max_tokens: int | None = None
+    seed: int | None = 0
+
+    def __post_init__(self) -> None:
+        if self.template and POST not in self.template:
+            raise UserError(_("The template needs %s, where the post goes.") % POST)
+
+    def messages(self, turns: Sequence[str]) -> Messages:
+        """With no template, the turns alternate, and the first and last are the user's."""
+        if self.template:
+            turns = [self.template.replace(POST, "\n".join(turns))]
+        elif len(turns) % 2 == 0:
+            turns = ["\n".join(turns[:2]), *turns[2:]]
+        system = [{"role": "system", "content": self.system_prompt}] if self.system_prompt else []
+        roles = ("user", "assistant")
+        return system + [{"role": roles[n % 2], "content": turn} for n, turn in enumerate(turns)]
+
+    def seed_for(self, turns: Sequence[str], number: int) -> int | None:
+        """Of one response, so that it does not depend on what else is asked, or when."""
+        if self.seed is None:
+            return None
+        digest = hashlib.sha256(repr((self.seed, self.model, list(turns), number)).encode())
+        return int.from_bytes(digest.digest()[:4]) >> 1
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """All that decides its responses. It has no address and nothing of a key."""
+        values = {name: getattr(self, name) for name in Prompting.__struct_fields__}
+        return {name: value for name, value in values.items() if value not in (None, "")}
+
+
+class Endpoint(Prompting, frozen=True, kw_only=True, tag="endpoint"):
+    url: str
+    key_variable: str = ""
+    concurrency: int = DEFAULT_CONCURRENCY
+    extra: dict[str, Any] = {}
+    """Further fields of the request, such as reasoning_effort."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not _ADDRESS.fullmatch(self.url):
+            raise UserError(
+                _("Give an address such as http://localhost:11434/v1, with no key or query in it.")
+            )
+        if self.key_variable and not _KEY_VARIABLE.fullmatch(self.key_variable):
+            raise UserError(
+                _("Give the name of the key's variable, not the key. It must contain API_KEY.")
+            )
+        if ours := _OUR_OWN_FIELDS.intersection(self.extra):
+            raise UserError(_("Rejoinder sets the field %s itself.") % min(ours))
+
+    @property
+    def is_openai(self) -> bool:
+        return (urlsplit(self.url).hostname or "").endswith((".openai.com", ".openai.azure.com"))
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        return super().recorded | self.extra
+
+
+class HuggingFace(Prompting, frozen=True, kw_only=True, tag="hugging_face"):
+    """Its `model` is a name on the Hub, or a folder on the workers."""
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """A folder's path may hold somebody's name."""
+        is_folder = re.match(r"[/~]|\w:", self.model)
+        last = re.split(r"[/\\]", self.model.rstrip("/\\"))[-1]
+        return super().recorded | {"model": last if is_folder else self.model}
+
+
+LanguageModel = Endpoint | HuggingFace

@@ -1,0 +1,90 @@
+import json
+import shutil
+
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from models_core.errors import UserError
+from models_core.language_models.hugging_face import HuggingFaceSpeaker, weight_bytes
+from models_core.language_models.replies import Problem
+from models_core.language_models.settings import HuggingFace
+
+WORDS = ["<end>", "<think>", "</think>", "<bot>", "hi", "secret", "hello", "there", "tea", "rain"]
+REAL = "google/flan-t5-small"
+
+
+@pytest.fixture(scope="module")
+def thinker(tmp_path_factory):
+    """A tiny chat model that reasons, between special tokens, before one of two replies."""
+    folder = tmp_path_factory.mktemp("thinker")
+    words = Tokenizer(models.WordLevel({word: n for n, word in enumerate(WORDS)}, "hi"))
+    words.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=words, eos_token="<end>")
+    tokenizer.add_tokens(WORDS[1:4], special_tokens=True)
+    tokenizer.chat_template = "{% for each in messages %}{{ each.content }} {% endfor %}<bot>"
+    torch.manual_seed(0)
+    sizes = {"n_positions": 16, "n_embd": 32, "n_layer": 1, "n_head": 2}
+    config = transformers.GPT2Config(vocab_size=len(WORDS), bos_token_id=0, eos_token_id=0, **sizes)
+    model = transformers.GPT2LMHeadModel(config).eval()
+    lessons = [f"hi <bot> <think> secret </think> hello {last} <end>" for last in ("tea", "rain")]
+    ids, optimiser = (
+        tokenizer(lessons, return_tensors="pt").input_ids,
+        torch.optim.Adam(model.parameters(), 0.01),
+    )
+    for _ in range(120):
+        optimiser.zero_grad()
+        model(ids, labels=ids).loss.backward()
+        optimiser.step()
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def speaker(model, **settings):
+    return HuggingFaceSpeaker(HuggingFace(model=str(model), **settings), "cpu")
+
+
+def test_samples_differ_are_repeatable_and_have_no_reasoning(thinker):
+    asked, before = speaker(thinker, responses=12), torch.get_rng_state()
+    texts = [asked.reply(["hi"], number).text for number in range(12)]
+    assert torch.equal(before, torch.get_rng_state())
+    assert set(texts) == {"hello tea", "hello rain"}
+    assert texts[::-1] == [asked.reply(["hi"], number).text for number in reversed(range(12))]
+    assert asked.reply(["hi"], 0).made_by == thinker.name
+
+
+def test_a_reply_or_a_post_that_does_not_fit_is_named(thinker):
+    assert speaker(thinker, max_tokens=4).reply(["hi"], 0)[:2] == ("", Problem.CUT_OFF)
+    assert speaker(thinker, max_tokens=6).reply(["hi"], 0).problem is None
+    assert speaker(thinker).reply(["hi " * 20], 0).problem == Problem.TOO_LONG
+
+
+def test_its_size_is_known_before_it_is_loaded(thinker):
+    stored = (thinker / "model.safetensors").stat().st_size
+    assert weight_bytes(HuggingFace(model=str(thinker))) == pytest.approx(stored, rel=0.05)
+
+
+def test_neither_a_models_own_code_nor_a_pickle_is_run(thinker, tmp_path):
+    folder, proof = shutil.copytree(thinker, tmp_path / "model"), tmp_path / "ran"
+    (folder / "model.safetensors").unlink()
+    torch.save({}, folder / "pytorch_model.bin")
+    with pytest.raises(UserError, match=r"cannot be loaded.*safetensors"):
+        speaker(folder)
+    (folder / "own.py").write_text(f"open({str(proof)!r}, 'w')")
+    config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
+    (folder / "config.json").write_text(json.dumps(config))
+    with pytest.raises(UserError, match="code of its own"):
+        speaker(folder)
+    assert not proof.exists()
+
+
+def test_a_real_model_answers_by_its_name():
+    try:
+        asked = speaker(REAL, template="Translate to German: {post}")
+    except UserError as error:
+        pytest.skip(str(error))
+    reply = asked.reply(["The house is small."], 0)
+    assert "Haus" in reply.text
+    assert len(reply.made_by.removeprefix(f"{REAL} ")) == 40

@@ -1,0 +1,107 @@
+"""The task that answers one system's question from the demo."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+
+import msgspec
+from django.conf import settings
+from django.db import close_old_connections
+
+from annotation.demo import questions
+from annotation.demo.models import FAILED, Question
+from annotation.trained import storage
+from models_core.catalogue import DEFAULT_BEAM, SYSTEMS
+from models_core.errors import UserError
+from models_core.insight import Insight, Said
+from models_core.inspection import look_inside
+from models_core.language_models.hugging_face import HuggingFaceSpeaker, weight_bytes
+from models_core.language_models.replies import Speaker
+from models_core.language_models.settings import Endpoint, HuggingFace
+from worker.app import app, desk
+from worker.loading import load_checkpoint
+from worker.shelf import Shelf
+
+logger = logging.getLogger(__name__)
+
+MOST_REPLIES = 3
+"""From a language model, which may be slow or paid for."""
+
+# Memory in use for each byte stored. A network is also held in oneDNN's layout.
+_NETWORK_BYTES, _INDEX_BYTES = 2, 20
+
+_shelf = Shelf(settings.DEMO_MEGABYTES * 10**6)
+# Neither waiting on an endpoint nor a slow language model holds up the checkpoints.
+_endpoints, _language_models = ThreadPoolExecutor(8), ThreadPoolExecutor(1)
+
+
+@app.task(name=questions.ANSWER_TASK)  # type: ignore[untyped-decorator]
+def receive(question_id: int) -> None:
+    close_old_connections()
+    question = questions.claim(question_id)
+    if question is None:
+        return
+    match question.model.language_model:
+        case Endpoint() as endpoint:
+            _endpoints.submit(answer, question, partial(_from_endpoint, endpoint))
+        case HuggingFace() as model:
+            _language_models.submit(answer, question, partial(_from_hugging_face, model))
+        case None:
+            answer(question, _from_checkpoint)
+
+
+def answer(question: Question, respond: Callable[[Question], Insight]) -> None:
+    close_old_connections()
+    try:
+        if questions.is_awaited(question):
+            questions.settle(question, insight=respond(question))
+    except UserError as error:
+        questions.settle(question, error=str(error))
+    except Exception as error:
+        # Its message could quote the visitor.
+        logger.error("The demo's %s failed with %s.", question.model, type(error).__name__)
+        questions.settle(question, error=FAILED)
+
+
+def _from_checkpoint(question: Question) -> Insight:
+    folder, parts = question.model.folder, SYSTEMS[question.kind].parts
+
+    def size() -> int:
+        weights = {part: _INDEX_BYTES if part == "index" else _NETWORK_BYTES for part in parts}
+        return sum(storage.part_size(folder, part) * each for part, each in weights.items())
+
+    with questions.loading(question, needed=(folder, parts) not in _shelf):
+        checkpoint = _shelf.get(
+            (folder, parts), size, lambda: load_checkpoint(folder, [question.kind])
+        )
+    return look_inside(
+        checkpoint, question.kind, question.post, beam=DEFAULT_BEAM, steering=question.steered
+    )
+
+
+def _from_hugging_face(model: HuggingFace, question: Question) -> Insight:
+    with questions.loading(question, needed=model not in _shelf):
+        speaker = _shelf.get(
+            model, partial(weight_bytes, model), partial(HuggingFaceSpeaker, model, desk.device)
+        )
+    return _replies(speaker, model.responses, question)
+
+
+def _from_endpoint(endpoint: Endpoint, question: Question) -> Insight:
+    return _replies(_client(msgspec.json.encode(endpoint)), endpoint.responses, question)
+
+
+@cache
+def _client(endpoint: bytes) -> Speaker:
+    from models_core.language_models.endpoint import EndpointSpeaker  # Slow to load.
+
+    patience = questions.LIFETIME.total_seconds()
+    return EndpointSpeaker(
+        msgspec.json.decode(endpoint, type=Endpoint), retries=1, timeout=patience
+    )
+
+
+def _replies(speaker: Speaker, count: int, question: Question) -> Insight:
+    replies = (speaker.reply([question.post], number) for number in range(min(count, MOST_REPLIES)))
+    return Insight(responses=[Said(each.text, problem=each.problem or "") for each in replies])
