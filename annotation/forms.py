@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 
@@ -18,13 +18,49 @@ class Paragraphs(forms.CharField):
         return pooled_text(super().to_python(value) or "")  # Browsers send their own line ends.
 
 
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
 class UserFileField(forms.FileField):
-    def clean(self, data: Any, initial: Any = None) -> UserFile | None:
-        upload = super().clean(data, initial)
-        try:
-            return UserFile.from_stream(upload.name, upload) if upload else None
-        except UserError as error:
-            raise forms.ValidationError(str(error)) from error
+    """Of a browser's upload it checks only that it is there: a worker gives the `UserFile`."""
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        return data if isinstance(data, UserFile) else forms.FileField.clean(self, data)
+
+
+class UserFilesField(UserFileField):
+    widget = SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        cleaned = (UserFileField.clean(self, each) for each in data or [None])
+        return list(filter(None, cleaned))
+
+
+class FileForm(forms.Form):
+    """A form whose files can be read once to be previewed, and again to be imported."""
+
+    @classmethod
+    def revived(cls, data: Any, files: Any, *, user: Any, slug: str) -> Self:
+        return cls(data, files)
+
+    @property
+    def file_fields(self) -> list[str]:
+        return [name for name, field in self.fields.items() if isinstance(field, UserFileField)]
+
+    def read_files(self) -> None:
+        """As importing would, but to no effect."""
+
+    def store(self) -> str:
+        """Gives the path of the page of what it made."""
+        raise NotImplementedError
+
+    def attempt(self) -> str | None:
+        """Store it here and now, or else show why not."""
+        if self.is_valid():
+            with errors_shown_on(self):
+                return self.store()
+        return None
 
 
 @contextmanager

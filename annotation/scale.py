@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from models_core.errors import UserError
 from models_core.errors import gettext as _
@@ -11,6 +11,7 @@ from models_core.errors import gettext as _
 DEFAULT_LEVELS = "Bad,Normal,Good"
 
 
+@lru_cache(maxsize=256)
 def _spelling(label: str) -> str:
     plain = unicodedata.normalize("NFKC", label).strip().casefold()
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain)  # pandas writes the level 3 as 3.0.

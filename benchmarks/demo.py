@@ -5,9 +5,10 @@ import time
 from pathlib import Path
 
 import click
+import httpx
 import numpy as np
 
-from benchmarks.site import Site, running_site
+from benchmarks.site import import_files, running_site
 from models_core.catalogue import DEFAULT_BEAM
 from models_core.checkpoint import Checkpoint
 from models_core.files.source import UserFile
@@ -18,11 +19,11 @@ _PAUSE_SECONDS = 0.25  # So that one's threads have gone to sleep before the oth
 _PATIENCE_SECONDS = 60
 
 
-def round_trip(site: Site, system: str, post: str) -> float:
+def round_trip(admin: httpx.Client, system: str, post: str) -> float:
     """The requests that the page makes, until it has the answer."""
     start, body = time.perf_counter(), {"post": post, "systems": {f"m:{system}": {}}}
-    ticket = site.admin.post("/demo/ask", json=body).raise_for_status().json()["ticket"]
-    while not site.admin.post(f"/demo/answers/{ticket}").json()["systems"][f"m:{system}"]["done"]:
+    ticket = admin.post("/demo/ask", json=body).raise_for_status().json()["ticket"]
+    while not admin.post(f"/demo/answers/{ticket}").json()["systems"][f"m:{system}"]["done"]:
         pass
     return time.perf_counter() - start
 
@@ -52,19 +53,20 @@ def main(
     warm_up, *posts = (post.text for post in read_posts(UserFile.at(posts_file))[: count + 1])
     checkpoint, found = Checkpoint.load(folder, "cpu"), {}
     with running_site() as site:
-        site.run("model", "add", folder, "--name", "m")
+        admin = site.admin()
+        site.run("model", "add", folder.resolve(), "--name", "m")
         deadline, probe = (
             time.monotonic() + _PATIENCE_SECONDS,
             {"post": "?", "systems": {f"m:{systems[0]}": {}}},
         )
-        while site.admin.post("/demo/ask", json=probe).is_error and time.monotonic() < deadline:
+        while admin.post("/demo/ask", json=probe).is_error and time.monotonic() < deadline:
             time.sleep(_PAUSE_SECONDS)
         for system in systems:
-            round_trip(site, system, warm_up), decoding(checkpoint, system, warm_up)
+            round_trip(admin, system, warm_up), decoding(checkpoint, system, warm_up)
             trips, decodings = [], []
             for post in posts:
                 time.sleep(_PAUSE_SECONDS)
-                trips.append(round_trip(site, system, post))
+                trips.append(round_trip(admin, system, post))
                 time.sleep(_PAUSE_SECONDS)
                 decodings.append(decoding(checkpoint, system, post))
             added = [trip - alone for trip, alone in zip(trips, decodings, strict=True)]
@@ -78,16 +80,15 @@ def main(
                 "seed": 0,
                 "recipe": "balanced",
             }
-            site.admin.post(
-                "/train-model/", data=form, files={"corpus": (corpus.name, corpus.read_bytes())}
-            )
+            files = {"corpus": (corpus.name, corpus.read_bytes())}
+            import_files(admin, "/train-model/", form, files)
             deadline = time.monotonic() + _PATIENCE_SECONDS
-            while "min left" not in site.admin.get("/models/t/").text:
+            while "min left" not in admin.get("/models/t/").text:
                 assert time.monotonic() < deadline, "The training did not start."
                 time.sleep(1)
             for system in systems:
                 found[system]["while_training"] = milliseconds(
-                    [round_trip(site, system, post) for post in posts]
+                    [round_trip(admin, system, post) for post in posts]
                 )
     click.echo(json.dumps(found))
 

@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import msgspec
 
-from models_core.errors import UserError
+from models_core.errors import UserError, gettext_noop
 from models_core.errors import gettext as _
+from models_core.files.dialogues import PARALLEL, read_pairs, read_parallel
 from models_core.files.source import UserFile
-from models_core.files.table import read_table
+from models_core.posts import pooled_text
 
 MAX_VALIDATION_POSTS = 2_000
+
+_HALF_EMPTY = gettext_noop("Pairs left out, as the post or the response is empty: {value:,}.")
 
 
 class Pair(NamedTuple):
@@ -26,8 +29,6 @@ class Pair(NamedTuple):
 class Corpus:
     name: str
     pairs: Sequence[Pair]
-    skipped: int = 0
-    """Rows left out because their post or response is empty."""
 
     @cached_property
     def digest(self) -> str:
@@ -50,10 +51,28 @@ class Corpus:
         return [pair for pair in self.pairs if pair.post not in held_out], validation
 
 
-def read_corpus(file: UserFile) -> Corpus:
-    table = read_table(file, required=("post", "response"))
-    pairs = [Pair(row["post"].strip(), row["response"].strip()) for row in table.rows]
-    usable = [pair for pair in pairs if all(pair)]
-    if not usable:
-        raise file.error(_("no row has both a post and a response."))
-    return Corpus(file.name, usable, skipped=len(pairs) - len(usable))
+def read_corpus(*files: UserFile) -> Corpus:
+    """Several files follow one another, but for a .post file, which goes with its .response."""
+    pairs, by_suffix = [], {(file.stem, file.suffix): file for file in files}
+    for file in files:
+        if file.suffix in PARALLEL.values():
+            if not any(
+                PARALLEL.get(suffix) == file.suffix
+                for stem, suffix in by_suffix
+                if stem == file.stem
+            ):
+                raise file.error(_("it needs the file of its posts beside it."))
+            continue
+        if file.suffix not in PARALLEL:
+            rows = read_pairs(file)
+        elif responses := by_suffix.get((file.stem, PARALLEL[file.suffix])):
+            rows = read_parallel(file, responses)
+        else:
+            raise file.error(_("it needs %s beside it.") % f"{file.stem}{PARALLEL[file.suffix]}")
+        found = [Pair(pooled_text(row["post"]), pooled_text(row["response"])) for row in rows]
+        usable = [pair for pair in found if all(pair)]
+        if not usable:
+            raise file.error(_("no row has both a post and a response."))
+        file.note(_HALF_EMPTY, len(found) - len(usable))
+        pairs += usable
+    return Corpus(", ".join(file.name for file in files)[:255], pairs)

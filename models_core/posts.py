@@ -6,11 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from models_core.errors import gettext as _
+from models_core.errors import gettext_noop
+from models_core.files.grid import is_plain_text
 from models_core.files.rows import Row
 from models_core.files.source import UserFile, place_name
-from models_core.files.table import read_table
+from models_core.files.table import read_lines, read_table
 
-_REFERENCE_COLUMNS = ("reference", *(f"reference_{number}" for number in range(21)))
+REFERENCE_COLUMNS = ("reference", *(f"reference_{number}" for number in range(21)))
+
+_REFERENCES = frozenset(REFERENCE_COLUMNS)
+_REPEATED = gettext_noop("Rows that repeat a post, and are merged with it: {value:,}.")
 
 
 def pooled_text(text: str) -> str:
@@ -31,6 +36,8 @@ class Post:
     turns: list[str]
     place: str
     references: list[str] = field(default_factory=list)
+    rows: list[int] = field(default_factory=list)
+    """The numbers of those that have it, in a posts file."""
 
     @property
     def text(self) -> str:
@@ -48,8 +55,19 @@ class PostIndex:
     def __init__(self) -> None:
         self.posts: list[Post] = []
         self._numbers: dict[str, int] = {}
+        self._last: tuple[str, str, int] | None = None
 
     def number(self, row: Row) -> int:
+        """The row's references go to its post."""
+        cells = row.get("post_id"), row["post"]
+        if self._last is None or self._last[:2] != cells:  # Most rows repeat the one above.
+            self._last = *cells, self._look_up(row)
+        if not row.cells.keys().isdisjoint(_REFERENCES):
+            texts = (text for name in row.cells if name in _REFERENCES for text in row.texts(name))
+            self.posts[self._last[2]].add_references(texts)
+        return self._last[2]
+
+    def _look_up(self, row: Row) -> int:
         key, turns = row.get("post_id").strip(), list(map(pooled_text, row.texts("post")))
         text = "\n".join(turns)
         if not text.strip():
@@ -72,17 +90,18 @@ class PostIndex:
 
 def read_posts(file: UserFile) -> list[Post]:
     """The distinct posts in the file's order. Rows that repeat a post add references to it."""
-    table = read_table(
-        file,
-        required=("post",),
-        optional=("post_id", "response", "system", *_REFERENCE_COLUMNS),
-        plain_text=True,
-    )
+    optional = ("post_id", "response", "system", *REFERENCE_COLUMNS)
+    if is_plain_text(file, ("post", *optional)):
+        rows = read_lines(file, "post")
+    else:
+        rows = read_table(file, required=("post",), optional=optional)
+        file.seen.possible_roles = ["post", "post_id", "reference"]
     index = PostIndex()
-    for row in table.rows:
+    for row in rows:
         post = index.posts[index.number(row)]
-        columns = [column for column in row.cells if column in _REFERENCE_COLUMNS]
+        post.rows.append(int(row.place.split()[1]))
         # Beside a system, a response is what is being judged, and is no reference.
-        columns = columns or ([] if "system" in row.cells else ["response"])
-        post.add_references(text for column in columns for text in row.texts(column))
+        if "system" not in row.cells and row.cells.keys().isdisjoint(_REFERENCES):
+            post.add_references(row.texts("response"))
+    file.note(_REPEATED, len(rows) - len(index.posts))
     return index.posts

@@ -39,7 +39,7 @@ def read_word_vectors(file: UserFile) -> WordVectors:
     """The text format of word2vec and GloVe: a word and its numbers on each line."""
     words: list[str] = []
     rows: list[Matrix] = []
-    for number, line in numbered_lines(file.text()):
+    for number, line in numbered_lines(file.text):
         word, *values = line.strip(" \t").replace("\t", " ").split(" ")
         if not word or (not rows and word.isdigit() and len(values) == 1):  # word2vec's header
             continue

@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "annotation.accounts",
     "annotation.jobs",
+    "annotation.uploads",
     "annotation.trained",
     "annotation.campaigns",
     "annotation.labelling",

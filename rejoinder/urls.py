@@ -7,5 +7,5 @@ translate_with(gettext)
 
 urlpatterns = [
     path("", include(f"annotation.{topic}.urls"))
-    for topic in ("accounts", "trained", "labelling", "results", "demo", "managing")
+    for topic in ("accounts", "uploads", "trained", "labelling", "results", "demo", "managing")
 ]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks import planted
+from benchmarks.services import NotInstalledError
 from models_core.catalogue import SYSTEMS
 from models_core.corpus import Corpus
 from models_core.settings import TrainingSettings
@@ -15,8 +16,10 @@ settings.load_profile("seeded")
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
+def pytest_runtest_makereport(item, call):
     report = yield
+    if call.excinfo and call.excinfo.errisinstance(NotInstalledError):
+        report.outcome, report.longrepr = "skipped", (str(item.path), 0, str(call.excinfo.value))
     if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
         report.outcome = "failed"
         report.longrepr = f"Only GPU tests may skip in CI. {report.longrepr[2]}"

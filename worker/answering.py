@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from threading import Semaphore
 
 import msgspec
 from django.conf import settings
@@ -83,23 +84,30 @@ def _from_checkpoint(question: Question) -> Insight:
 def _from_hugging_face(model: HuggingFace, question: Question) -> Insight:
     with questions.loading(question, needed=model not in _shelf):
         speaker = _shelf.get(
-            model, partial(weight_bytes, model), partial(HuggingFaceSpeaker, model, desk.device)
+            model,
+            partial(weight_bytes, model),
+            partial(HuggingFaceSpeaker, model, desk.device, exact=True),
         )
     return _replies(speaker, model.responses, question)
 
 
 def _from_endpoint(endpoint: Endpoint, question: Question) -> Insight:
-    return _replies(_client(msgspec.json.encode(endpoint)), endpoint.responses, question)
+    client, turns = _client(msgspec.json.encode(endpoint))
+    with turns:
+        return _replies(
+            client, endpoint.responses if questions.is_awaited(question) else 0, question
+        )
 
 
 @cache
-def _client(endpoint: bytes) -> Speaker:
+def _client(endpoint: bytes) -> tuple[Speaker, Semaphore]:
     from models_core.language_models.endpoint import EndpointSpeaker  # Slow to load.
 
     patience = questions.LIFETIME.total_seconds()
-    return EndpointSpeaker(
+    client = EndpointSpeaker(
         msgspec.json.decode(endpoint, type=Endpoint), retries=1, timeout=patience
     )
+    return client, Semaphore(client.concurrency)
 
 
 def _replies(speaker: Speaker, count: int, question: Question) -> Insight:

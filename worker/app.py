@@ -14,9 +14,13 @@ from models_core.errors import UserError
 
 logger = logging.getLogger(__name__)
 
-_TASK_MODULES = ("answering", "filling", "measuring", "surveying", "training")
+TASK_MODULES = {
+    "batch": ("worker.filling", "worker.surveying", "worker.training"),
+    "quick": ("worker.measuring", "worker.reading"),
+    "demo": ("worker.answering",),
+}
 
-app = Celery("rejoinder", include=[f"worker.{name}" for name in _TASK_MODULES])
+app = Celery("rejoinder")
 app.config_from_object(settings.CELERY)
 
 

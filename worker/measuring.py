@@ -9,7 +9,6 @@ from annotation.results.measuring import MEASURE_TASK, finish_measuring, posts_a
 from annotation.results.models import Measuring
 from annotation.results.tracking import measure_automatically
 from annotation.trained import storage
-from models_core.checkpoint import Checkpoint
 from models_core.vectors import WordVectors
 from worker.app import job
 
@@ -29,6 +28,8 @@ def _vectors(campaign: Campaign) -> WordVectors | None:
     fill = campaign.fills.filter(model__ready=True).exclude(model__folder="").first()
     if fill is None:
         return None
+    from models_core.checkpoint import Checkpoint  # Few of this queue's jobs need torch.
+
     with tempfile.TemporaryDirectory() as scratch:
         folder = storage.fetch_checkpoint(fill.model.folder, Path(scratch))
         return Checkpoint.load(folder, "cpu").vectors

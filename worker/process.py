@@ -9,6 +9,7 @@ import signal
 import socket
 import sys
 import time
+from collections.abc import Sequence
 from threading import Event, Thread
 from typing import NoReturn
 
@@ -19,7 +20,7 @@ from kombu.exceptions import KombuError
 from annotation.demo import questions
 from annotation.jobs import sweep
 from annotation.jobs.models import Queue
-from worker.app import app, desk
+from worker.app import TASK_MODULES, app, desk
 
 logger = logging.getLogger(__name__)
 
@@ -28,9 +29,10 @@ _DEMO_TICK_SECONDS = 0.02  # With no Redis, looking is how a demo worker hears o
 _BEATS_A_TIMEOUT = 6
 
 
-def run_worker(*, queue: str, device: str, stop_with_parent: bool) -> NoReturn:
+def run_worker(*, queues: Sequence[str], device: str, stop_with_parent: bool) -> NoReturn:
     desk.device = device
-    name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
+    app.conf.include = [module for queue in queues for module in TASK_MODULES[queue]]
+    name = f"{queues[0]}-{os.getpid()}@{socket.gethostname()}"
     stopping = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
@@ -40,7 +42,7 @@ def run_worker(*, queue: str, device: str, stop_with_parent: bool) -> NoReturn:
     # The solo pool, as CUDA does not survive a fork.
     controller = app.WorkController(
         hostname=name,
-        queues=[queue],
+        queues=list(queues),
         pool="solo",
         concurrency=1,
         without_gossip=True,
@@ -51,18 +53,18 @@ def run_worker(*, queue: str, device: str, stop_with_parent: bool) -> NoReturn:
     celery.start()
     logger.info("Worker %s is ready.", name)
 
-    next_beat, looks_often = 0.0, queue == Queue.DEMO and not settings.REDIS_URL
+    next_beat, looks_often = 0.0, Queue.DEMO in queues and not settings.REDIS_URL
     while celery.is_alive() and not stopping.is_set():
         try:
             if time.monotonic() >= next_beat:
-                _beat(name, queue)
+                _beat(name, queues)
                 next_beat = (
                     time.monotonic() + settings.WORKER_TIMEOUT.total_seconds() / _BEATS_A_TIMEOUT
                 )
-            if queue == Queue.DEMO:
+            if Queue.DEMO in queues:
                 questions.publish_unannounced()
-            elif desk.attempt is None:
-                sweep.publish_next(queue=queue)
+            if desk.attempt is None and (for_jobs := set(queues) - {Queue.DEMO}):
+                sweep.publish_next(queues=for_jobs)
         except (DatabaseError, InterfaceError, KombuError) as error:
             logger.warning("The database or the broker is out of reach: %s", error)
             connection.close()
@@ -79,10 +81,10 @@ def run_worker(*, queue: str, device: str, stop_with_parent: bool) -> NoReturn:
         os._exit(0 if stopping.is_set() else 1)
 
 
-def _beat(name: str, queue: str) -> None:
+def _beat(name: str, queues: Sequence[str]) -> None:
     if attempt := desk.attempt:
         attempt.beat()
-    sweep.check_in(worker=name, queue=queue)
+    sweep.check_in(worker=name, queues=queues)
     sweep.requeue_abandoned()
     questions.forget_old()
 

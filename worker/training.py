@@ -9,7 +9,6 @@ from annotation.trained import storage
 from annotation.trained.actions import TRAIN_TASK, keep_training_state
 from annotation.trained.models import TrainedModel
 from models_core.card import Card
-from models_core.corpus import read_corpus
 from models_core.settings import TrainingSettings
 from models_core.training.observer import Observer
 from models_core.training.trainer import train
@@ -21,7 +20,7 @@ _REPORT_EVERY_SECONDS = 0.5
 @job(TRAIN_TASK)
 def train_model(attempt: Attempt) -> None:
     model = TrainedModel.objects.get(run__jobs=attempt.job_id)
-    corpus = read_corpus(storage.fetch_corpus(model.corpus, name=model.corpus_name))
+    corpus = storage.fetch_corpus(model.corpus, name=model.corpus_name)
     with tempfile.TemporaryDirectory() as scratch:
         local, reusing = Path(scratch, "run"), None
         if model.folder:

@@ -1,13 +1,26 @@
 """Adding posts and systems to a campaign, at any stage. What it has already never changes."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from annotation.campaigns import lifecycle
-from annotation.campaigns.fills import TrainedSystem, extend_fills, start_fills, system_names
-from annotation.campaigns.importing import store_posts, store_responses, stored_posts
+from annotation.campaigns.fills import (
+    TrainedSystem,
+    extend_fills,
+    release_if_whole,
+    start_fills,
+    system_names,
+)
+from annotation.campaigns.importing import (
+    hidden_campaign,
+    store_posts,
+    store_responses,
+    stored_posts,
+)
 from annotation.campaigns.limits import MAX_RANK
 from annotation.campaigns.models import Campaign, Event, Response, Stage, System
 from annotation.campaigns.responses_file import Listed, match_posts, only_posts, read_responses
@@ -17,42 +30,79 @@ from models_core.errors import UserError
 from models_core.files.source import UserFile
 from models_core.posts import Post, pooled_text, read_posts
 
+_OUTSIDE_SAMPLE = gettext_noop("Responses left out, as their posts were not sampled: {value:,}.")
+_STORED = gettext_noop("Responses skipped, as the campaign has them already: {value:,}.")
+
+
+class Addition(NamedTuple):
+    stored: list[int]
+    """The campaign's posts, which the new ones follow in the numbering of `listed`."""
+    posts: list[Post]
+    listed: list[Listed]
+    outside_sample: int
+
+
+def plan_addition(
+    campaign: Campaign,
+    *,
+    posts: UserFile | None,
+    responses: Sequence[UserFile],
+    trained: Sequence[TrainedSystem],
+) -> Addition:
+    """What in the files is new to the campaign."""
+    stored = stored_posts(campaign)
+    known, offered = list(stored.values()), read_posts(posts) if posts else []
+    new, listed, outside = _unknown(posts, offered, known) if posts else [], list[Listed](), 0
+    if responses:
+        answered, listed = read_responses(responses, None, lines_answer=offered or known)
+        brought, placed = _place(campaign, responses[0], answered, listed, known + new)
+        new, outside = new + brought, len(listed) - len(placed)
+        listed = _without_stored(campaign, responses[0], placed, list(stored))
+        responses[0].note(_OUTSIDE_SAMPLE, outside)
+        responses[0].note(_STORED, len(placed) - len(listed))
+    _check(campaign, listed, trained, unanswered=range(len(known), len(known) + len(new)))
+    return Addition(list(stored), new, listed, outside)
+
 
 def add_to_campaign(
     campaign: Campaign,
     *,
     who: str,
     posts: UserFile | None = None,
-    responses: UserFile | None = None,
+    responses: Sequence[UserFile] = (),
     trained: Sequence[TrainedSystem] = (),
     depth: int = MAX_RANK,
     beam: int = DEFAULT_BEAM,
 ) -> None:
-    # Read before the lock is taken: on SQLite, it holds up every labeler.
-    offered = read_posts(posts) if posts else []
-    answered, listed = read_responses(responses, None) if responses else ([], [])
-    with transaction.atomic():
-        campaign = lifecycle.lock(campaign)
-        stored = stored_posts(campaign)
-        known = list(stored.values())
-        new = _unknown(posts, offered, known) if posts else []
-        systems, outside = set(campaign.systems.values_list("name", flat=True)), 0
-        if responses:
-            brought, placed = _place(campaign, responses, answered, listed, known + new)
-            new, outside = new + brought, len(listed) - len(placed)
-            listed = _without_stored(campaign, responses, placed, list(stored))
-        _check(campaign, listed, trained, unanswered=range(len(known), len(known) + len(new)))
-        gaps = _store(campaign, list(stored), new, listed, trained, depth=depth, beam=beam)
+    """The rows go into a hidden campaign bit by bit, as on SQLite a writer holds up labelers."""
+    before = _contents(campaign)
+    addition = plan_addition(campaign, posts=posts, responses=responses, trained=trained)
+    with hidden_campaign(
+        levels=campaign.levels, acceptable_from=0, overlap=1, lease_minutes=1
+    ) as holder:
+        new_ids = store_posts(holder, addition.posts, free_seats=0, numbered_after=campaign)
+        store_responses(holder, addition.stored + new_ids, addition.listed, pending=True)
+        with transaction.atomic():
+            campaign = lifecycle.lock(campaign)
+            if _contents(campaign) != before:
+                raise UserError(_("The campaign was changed meanwhile. Try again."))
+            gaps = _take_over(campaign, holder, trained, depth=depth, beam=beam)
+            added = campaign.systems.exclude(pk__in=before[0]).values_list("name", flat=True)
+            for what, subject in (
+                (Event.What.ADDED_SYSTEMS, ", ".join(added)),
+                (Event.What.ADDED_POSTS, len(new_ids)),
+                (Event.What.FILLED_GAPS, gaps),
+                (Event.What.OUTSIDE_SAMPLE, addition.outside_sample),
+            ):
+                if subject:
+                    campaign.events.create(who=who, what=what, subject=str(subject))
 
-        added = campaign.systems.exclude(name__in=systems).values_list("name", flat=True)
-        for what, subject in (
-            (Event.What.ADDED_SYSTEMS, ", ".join(added)),
-            (Event.What.ADDED_POSTS, len(new)),
-            (Event.What.FILLED_GAPS, gaps),
-            (Event.What.OUTSIDE_SAMPLE, outside),
-        ):
-            if subject:
-                campaign.events.create(who=who, what=what, subject=str(subject))
+
+@transaction.atomic
+def accept_additions(campaign: Campaign) -> None:
+    if not lifecycle.is_filled(campaign := lifecycle.lock(campaign)):
+        raise UserError(_("That is not possible at this stage of the campaign."))
+    lifecycle.release_additions(campaign)
 
 
 @transaction.atomic
@@ -66,38 +116,42 @@ def remove_system(system: System) -> None:
         raise UserError(_("The recall pool needs at least one system."))
     system.delete()
     Run.objects.filter(fill__campaign=campaign, fill__systems=None).delete()
-    if lifecycle.is_filled(campaign):
-        lifecycle.release_additions(campaign)
+    release_if_whole(campaign)
 
 
-def _store(
+def _contents(campaign: Campaign) -> tuple[list[int], int, int]:
+    gaps = campaign.events.filter(what=Event.What.FILLED_GAPS)
+    return [system.pk for system in campaign.systems.all()], campaign.posts.count(), gaps.count()
+
+
+def _take_over(
     campaign: Campaign,
-    stored: list[int],
-    posts: Sequence[Post],
-    listed: Sequence[Listed],
+    holder: Campaign,
     trained: Sequence[TrainedSystem],
     *,
     depth: int,
     beam: int,
 ) -> int:
     """Gives the number of stored posts that gained responses from a stored system."""
-    before = set(campaign.systems.values_list("name", flat=True))
     fields = {
         "depth": depth,
         "pending": campaign.stage != Stage.DRAFT,
         # A pool that somebody chose stays as they chose it.
         "in_recall_pool": not campaign.systems.filter(in_recall_pool=False).exists(),
     }
-    new_ids = store_posts(campaign, posts, free_seats=0)
-    store_responses(campaign, stored + new_ids, listed, **fields)
-    gaps = {
-        stored[each.post] for each in listed if each.system in before and each.post < len(stored)
-    }
+    own = dict(campaign.systems.values_list("name", "pk"))
+    stand_ins = holder.systems.filter(name__in=own)
+    filling = Response.objects.filter(system__in=stand_ins, post__campaign=campaign)
+    gaps = set(filling.values_list("post", flat=True).distinct())
+    for stand_in in stand_ins:
+        stand_in.responses.update(system=own[stand_in.name])
+    new_ids = list(holder.posts.order_by("pk").values_list("pk", flat=True))
+    holder.systems.exclude(name__in=own).update(campaign=campaign, **fields)
+    holder.posts.update(campaign=campaign)
     lifecycle.note_grown_pools(campaign, campaign.posts.filter(pk__in=gaps))
     extend_fills(campaign, new_ids)
     start_fills(campaign, trained, beam=beam, **fields)
-    if lifecycle.is_filled(campaign):
-        lifecycle.release_additions(campaign)
+    release_if_whole(campaign)
     return len(gaps)
 
 
@@ -167,7 +221,7 @@ def _check(
     uploading = {each.system for each in listed}
     taken = uploading.union(campaign.systems.values_list("name", flat=True))
     clashes = {name for name in system_names(trained, taken) if name in taken}
-    clashes |= {kind for model, kind in trained if filled.filter(fill__model=model, kind=kind)}
+    clashes |= {s.title for s in trained if filled.filter(fill__model=s.model, kind=s.kind)}
     clashes |= uploading.intersection(filled.values_list("name", flat=True))
     if clashes:
         raise UserError(_("The campaign already has the system %s.") % min(clashes))

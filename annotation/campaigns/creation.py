@@ -2,18 +2,15 @@
 
 import random
 import re
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
 from django.db import IntegrityError, transaction
-from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.fills import TrainedSystem, start_fills, system_names
-from annotation.campaigns.importing import store_posts, store_responses
+from annotation.campaigns.importing import hidden_campaign, store_posts, store_responses
 from annotation.campaigns.known_answers import set_known_answers
 from annotation.campaigns.labelers import add_labelers
 from annotation.campaigns.limits import (
@@ -39,7 +36,7 @@ class Plan:
     slug: str
     title: str = ""
     posts: UserFile | None = None
-    responses: UserFile | None = None
+    responses: Sequence[UserFile] = ()
     trained: Sequence[TrainedSystem] = ()
     sample: int | None = None
     """How many of the posts to draw, with `seed`. By default, all."""
@@ -64,7 +61,7 @@ class Plan:
 
 def create_campaign(plan: Plan) -> Campaign:
     with importing(plan) as campaign:
-        every_post, listed = _read_files(plan)
+        every_post, listed = read_files(plan)
         posts, listed = _sample(every_post, listed, plan)
         campaign.drew_posts = len(posts) < len(every_post)
         post_ids = store_posts(campaign, posts, free_seats=campaign.overlap)
@@ -78,14 +75,8 @@ def create_campaign(plan: Plan) -> Campaign:
 @contextmanager
 def importing(plan: Plan) -> Iterator[Campaign]:
     """A campaign that nobody sees until the block ends, and that is deleted if it fails."""
-    _check(plan)
-    # What a crash left behind.
-    Campaign.objects.filter(
-        stage=Stage.IMPORTING, created_at__lt=Now() - timedelta(days=1)
-    ).delete()
-
-    campaign = Campaign.objects.create(
-        slug=uuid.uuid4().hex,
+    check_plan(plan)
+    with hidden_campaign(
         title=plan.title or plan.slug,
         is_sample=plan.is_sample,
         origin=plan.origin,
@@ -97,16 +88,12 @@ def importing(plan: Plan) -> Iterator[Campaign]:
         overlap=plan.overlap,
         lease_minutes=plan.lease_minutes,
         repeats_a_task=plan.repeats_a_task,
-    )
-    try:
+    ) as campaign:
         yield campaign
         _publish(campaign, plan)
-    except BaseException:
-        Campaign.objects.filter(pk=campaign.pk, stage=Stage.IMPORTING).delete()
-        raise
 
 
-def _check(plan: Plan) -> None:
+def check_plan(plan: Plan) -> None:
     if not _SLUG.fullmatch(plan.slug):
         raise UserError(_("A campaign's short name can have up to 50 letters, digits, - and _."))
     if Campaign.objects.filter(slug=plan.slug).exists():
@@ -116,16 +103,16 @@ def _check(plan: Plan) -> None:
     check_scale(plan.scale)
 
 
-def _read_files(plan: Plan) -> tuple[list[post_files.Post], list[Listed]]:
+def read_files(plan: Plan) -> tuple[list[post_files.Post], list[Listed]]:
     posts = post_files.read_posts(plan.posts) if plan.posts else None
-    if plan.responses is None:
+    if not plan.responses:
         if posts is None or not plan.trained:
             raise UserError(_("Give a responses file, or a posts file and a trained system."))
         return posts, []
 
     posts, listed = read_responses(plan.responses, posts)
     if clash := {each.system for each in listed} & set(system_names(plan.trained)):
-        raise plan.responses.error(
+        raise plan.responses[0].error(
             _("{name} is also the name of a chosen trained system.").format(name=min(clash))
         )
     if plan.posts and not plan.trained:
@@ -133,7 +120,8 @@ def _read_files(plan: Plan) -> tuple[list[post_files.Post], list[Listed]]:
         for number, post in enumerate(posts):
             if number not in answered:
                 raise plan.posts.error(
-                    _("{file} has no response to it.").format(file=plan.responses.name), post.place
+                    _("{file} has no response to it.").format(file=plan.responses[0].name),
+                    post.place,
                 )
     return posts, listed
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.lifecycle import is_filled, lock, move_to, release_additions
-from annotation.campaigns.models import Campaign, Fill, Response, Stage, System
+from annotation.campaigns.models import Campaign, Fill, Reply, Response, Stage, System
 from annotation.jobs.actions import add_jobs, start_run
 from annotation.jobs.attempts import Attempt
 from annotation.trained.models import CHAT, TrainedModel
 from annotation.trained.storage import fetch_part
-from models_core.catalogue import POSTS_A_BATCH, served_system
+from models_core.catalogue import POSTS_A_BATCH, SYSTEMS, has_mechanisms, served_system
 from models_core.errors import UserError
 from models_core.fingerprints import count_seen
 
@@ -22,6 +22,20 @@ FILL_TASK = "fill"
 class TrainedSystem(NamedTuple):
     model: TrainedModel
     kind: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.model.name}:{self.kind}"
+
+    @property
+    def title(self) -> str:
+        name = self.model.name
+        return name if self.kind in {CHAT, name} else f"{self.kind} · {name}"
+
+    @property
+    def network_with_mechanisms(self) -> str:
+        part = SYSTEMS[self.kind].parts[0] if self.kind in SYSTEMS else ""
+        return part if has_mechanisms(part) else ""
 
     @classmethod
     def named(cls, name: str) -> "TrainedSystem":
@@ -39,6 +53,11 @@ class TrainedSystem(NamedTuple):
         if model.language_model:
             return cls(model, CHAT)
         return cls(model, served_system(kind or model.system, parts=model.parts).name)
+
+
+def every_system() -> list[TrainedSystem]:
+    ready = TrainedModel.objects.filter(ready=True).order_by("pk")
+    return [TrainedSystem(model, kind) for model in ready for kind in model.served_systems]
 
 
 def system_names(
@@ -91,10 +110,18 @@ def finish_batch(attempt: Attempt, *, fill: Fill, responses: Iterable[Response])
             # Somebody should see what was left out before labelers are paid to rate the rest.
             campaign.opens_when_filled = False
             campaign.save(update_fields=["opens_when_filled"])
-        if is_filled(campaign):
-            release_additions(campaign)
-            if campaign.opens_when_filled and campaign.stage == Stage.DRAFT:
-                move_to(campaign, Stage.OPEN)
+        opens = campaign.opens_when_filled and campaign.stage == Stage.DRAFT
+        if release_if_whole(campaign) and opens:
+            move_to(campaign, Stage.OPEN)
+
+
+def release_if_whole(campaign: Campaign) -> bool:
+    """An added language model with unusable replies waits for an admin, who can still remove it."""
+    unusable = Reply.objects.filter(fill__campaign=campaign).exclude(problem="")
+    whole = is_filled(campaign) and not unusable.filter(fill__systems__pending=True).exists()
+    if whole:
+        release_additions(campaign)
+    return whole
 
 
 def unusable_replies(fill: Fill) -> dict[str, list[str]]:

@@ -26,7 +26,7 @@ def set_known_answers(campaign: Campaign, use: str, file: UserFile | None) -> No
     campaign.known_answers.filter(use=use).delete()
     if file is None:
         return
-    rows = read_table(file, required=("response", "label"), optional=("post", "explanation")).rows
+    rows = read_known_answers(file)
     if len(rows) > MAX_KNOWN_ANSWERS:
         raise file.error(
             _("it has {count:,} rows; the limit is {limit:,}.").format(
@@ -62,6 +62,10 @@ def set_known_answers(campaign: Campaign, use: str, file: UserFile | None) -> No
             for post_id in posts.get(post_text, [None])
         ]
     KnownAnswer.objects.bulk_create(answers)
+
+
+def read_known_answers(file: UserFile) -> list[Row]:
+    return read_table(file, required=("response", "label"), optional=("post", "explanation"))
 
 
 def _levels(row: Row, scale: Scale) -> list[int]:

@@ -67,8 +67,9 @@ def release_additions(campaign: Campaign) -> None:
     """Let labelers have the posts and systems that were added, now that all responses are in."""
     dealt = Response.objects.judged().filter(post=OuterRef("post"), text=OuterRef("text"))
     pending = Response.objects.filter(system__campaign=campaign, system__pending=True)
-    new = pending.filter(~Exists(dealt), rank__lte=F("system__depth"))
-    note_grown_pools(campaign, campaign.posts.filter(pk__in=new.values("post")))
+    new = pending.filter(~Exists(dealt), rank__lte=F("system__depth"), post=OuterRef("pk"))
+    if campaign.systems.filter(pending=True):
+        note_grown_pools(campaign, campaign.posts.filter(Exists(new)))
     campaign.systems.update(pending=False)
     unseated = campaign.posts.filter(ANSWERED, free_seats=0, assignments=None)
     unseated.update(free_seats=campaign.overlap)

@@ -26,9 +26,10 @@ def as_in_paper(plan: Plan) -> Plan:
         raise UserError(
             _("The paper's protocol needs a trained model for: %s.") % ", ".join(missing)
         )
+    language_models = [each for each in plan.trained if each.model.language_model]
     return replace(
         plan,
-        trained=[TrainedSystem(by_kind[kind], kind) for kind in SYSTEMS],
+        trained=[TrainedSystem(by_kind[kind], kind) for kind in SYSTEMS] + language_models,
         recall_pool=RECALL_POOL,
         sample=300,
         depth=MAX_RANK,

@@ -5,8 +5,12 @@ from itertools import groupby
 
 from annotation.campaigns.models import Fill, Post, Reply, Response
 from annotation.jobs.attempts import Attempt
+from annotation.jobs.models import State
+from models_core.errors import UserError
 from models_core.language_models import replies
 from models_core.language_models.asking import ask_all
+
+_FEW_POSTS = 4
 
 
 def ask_for_responses(
@@ -15,19 +19,34 @@ def ask_for_responses(
     """It asks only for what no earlier attempt got. A reply with a problem takes no rank."""
     stored = fill.replies.filter(post__in=posts)
     known = set(stored.values_list("post", "number"))
-    wanted = {(post.pk, number): (post.turns, number) for post in posts for number in range(each)}
+    system, rejected = fill.systems.get(), dict[tuple[int, int], replies.Reply]()
+    numbers = range(min(each, system.depth))
+    wanted = {(post.pk, number): (post.turns, number) for post in posts for number in numbers}
 
-    def keep(key: tuple[int, int], reply: replies.Reply) -> None:
+    def store(key: tuple[int, int], reply: replies.Reply) -> None:
         fields = reply._asdict() | {"problem": reply.problem or ""}
         # Even if the job has been cancelled meanwhile: the reply is as good for the next attempt.
         row = Reply(fill=fill, post_id=key[0], number=key[1], **fields)
         Reply.objects.bulk_create([row], ignore_conflicts=True)
+
+    def keep(key: tuple[int, int], reply: replies.Reply) -> None:
+        (rejected.__setitem__ if reply.problem == replies.Problem.REJECTED else store)(key, reply)
         known.add(key)
         with attempt.saving():
             attempt.report(len(known) / len(wanted), None)
 
-    ask_all(speaker, {key: asked for key, asked in wanted.items() if key not in known}, keep)
-    system, usable = fill.systems.get(), stored.filter(problem="").order_by("post", "number")
+    try:
+        ask_all(speaker, {key: asked for key, asked in wanted.items() if key not in known}, keep)
+        many = len({post for post, _ in rejected}) > max(_FEW_POSTS, len(posts) / 2)
+        if rejected and (many or not (stored.exists() or system.responses.exists())):
+            raise UserError(next(iter(rejected.values())).made_by)  # It is not about the posts.
+    except UserError:
+        # The other batches would only meet the same, and a server may have asked us to wait.
+        fill.run.jobs.filter(state=State.QUEUED).update(state=State.CANCELLED)
+        raise
+    for key, reply in rejected.items():
+        store(key, reply)
+    usable = stored.filter(problem="").order_by("post", "number")
     return [
         Response(
             system=system, post_id=post, rank=rank, text=r.text, seed=r.seed, made_by=r.made_by

@@ -2,21 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from annotation.campaigns.limits import MAX_NAME_LENGTH, MAX_RANK
+from annotation.campaigns.response_layouts import response_rows
 from models_core.errors import gettext as _
-from models_core.files.formulas import unguard
+from models_core.errors import gettext_noop
 from models_core.files.rows import Row
 from models_core.files.source import UserFile, place_name
-from models_core.files.table import read_table
 from models_core.posts import Post, PostIndex, pooled_text
 
-_REQUIRED = ("post", "system", "response")
-_OPTIONAL = ("post_id", "rank", "labeler", "model")
+FirstRows = dict[tuple[int, str, int], Row]
 
+_REPEATED = gettext_noop("Rows that repeat a response at its rank, and count once: {value:,}.")
 _WHOLE_NUMBER = re.compile(r"(\d{1,9})([.,]0+)?")
+_pooled_name = lru_cache(maxsize=256)(pooled_text)
 
 
 class Listed(NamedTuple):
@@ -27,14 +30,30 @@ class Listed(NamedTuple):
     text: str
 
 
-def read_responses(file: UserFile, posts: Sequence[Post] | None) -> tuple[list[Post], list[Listed]]:
-    """The posts and their responses. Given `posts`, the file may answer no others."""
-    answered, listed = list_responses(read_rows(file))
-    distinct = list({each[:3]: each for each in listed}.values())
-    if posts is None:
-        return answered, distinct
-    numbers = match_posts(file, answered, posts, _("the posts file"))
-    return list(posts), [each._replace(post=numbers[each.post]) for each in distinct]
+def read_responses(
+    files: Sequence[UserFile],
+    posts: Sequence[Post] | None,
+    *,
+    lines_answer: Sequence[Post] | None = None,
+) -> tuple[list[Post], list[Listed]]:
+    """The posts and their responses. Given `posts`, the files may answer no others."""
+    index, distinct = PostIndex(), dict[tuple[int, str, int], Listed]()
+    first_rows: FirstRows = {}
+    for file in files:
+        rows = response_rows(file, posts or lines_answer, is_one_of_several=len(files) > 1)
+        before = len(distinct)
+        if posts is not None:  # Each file may know its posts by id or by text.
+            index = PostIndex()
+        lists = [(index.number(row), _system(row)) for row in rows]
+        if posts is not None:
+            numbers = match_posts(file, index.posts, posts, _("the posts file"))
+            lists = [(numbers[post], system) for post, system in lists]
+            for number, answered in zip(numbers, index.posts, strict=True):
+                posts[number].add_references(answered.references)
+        distinct |= {each[:3]: each for each in _ranked(rows, lists, first_rows)}
+        if "labeler" not in rows[0].cells:
+            file.note(_REPEATED, len(rows) - len(distinct) + before)
+    return list(index.posts if posts is None else posts), list(distinct.values())
 
 
 def only_posts(
@@ -47,25 +66,20 @@ def only_posts(
     )
 
 
-def read_rows(
-    file: UserFile, required: Sequence[str] = (), optional: Sequence[str] = ()
-) -> list[Row]:
-    table = read_table(file, required=(*_REQUIRED, *required), optional=(*_OPTIONAL, *optional))
-    # A file with labelers is an export, whose CSV form guards against formulas.
-    if table.delimiter and "labeler" in table.rows[0].cells:
-        for row in table.rows:
-            row.cells = {column: unguard(text) for column, text in row.cells.items()}
-    return table.rows
-
-
 def list_responses(rows: Sequence[Row]) -> tuple[list[Post], list[Listed]]:
     """The distinct posts, and the response that each row is about."""
-    _check_one_model_a_system(rows)
     index = PostIndex()
     lists = [(index.number(row), _system(row)) for row in rows]
+    return index.posts, _ranked(rows, lists, {})
+
+
+def _ranked(
+    rows: Sequence[Row], lists: Sequence[tuple[int, str]], first_rows: FirstRows
+) -> list[Listed]:
+    if "model" in rows[0].cells:
+        _check_one_model_a_system(rows)
     ranked = any(row.get("rank").strip() for row in rows)
     ranks = _stated_ranks(rows, lists) if ranked else _ranks_by_order(rows, lists)
-    first_rows: dict[tuple[int, str, int], Row] = {}
     listed = []
     for row, (post, system), rank in zip(rows, lists, ranks, strict=True):
         if rank > MAX_RANK:
@@ -76,11 +90,16 @@ def list_responses(rows: Sequence[Row]) -> tuple[list[Post], list[Listed]]:
         if first is not row and pooled_text(first["response"]) != pooled_text(row["response"]):
             raise row.error(
                 _("{system} has another response at this rank, on {place}.").format(
-                    system=system, place=place_name(first.place)
+                    system=system, place=_where(first, row)
                 )
             )
         listed.append(Listed(post, system, rank, row["response"]))
-    return index.posts, listed
+    return listed
+
+
+def _where(row: Row, seen_from: Row) -> str:
+    place = place_name(row.place)
+    return place if row.file is seen_from.file else f"{row.file.name}, {place}"
 
 
 def _check_one_model_a_system(rows: Sequence[Row]) -> None:
@@ -97,7 +116,7 @@ def _check_one_model_a_system(rows: Sequence[Row]) -> None:
 
 
 def _system(row: Row) -> str:
-    name = pooled_text(row["system"])
+    name = _pooled_name(row["system"])
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise row.error(
             _("the system needs a name of 1 to {limit} characters.").format(limit=MAX_NAME_LENGTH)
@@ -122,6 +141,9 @@ def _stated_ranks(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list
 
 def _ranks_by_order(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list[int]:
     """Each labeler's row for a text is the same response, unless one labeler has it twice."""
+    if "labeler" not in rows[0].cells:
+        so_far: dict[tuple[int, str], Iterator[int]] = defaultdict(lambda: count(1))
+        return [next(so_far[key]) for key in lists]
     repeats: Counter[tuple[object, ...]] = Counter()
     orders: dict[tuple[int, str], dict[tuple[str, int], int]] = defaultdict(dict)
     ranks = []

@@ -10,7 +10,7 @@ import yaml
 from annotation.campaigns.creation import Plan, create_campaign
 from annotation.campaigns.fills import TrainedSystem
 from annotation.trained.actions import start_training
-from models_core.corpus import Pair
+from models_core.corpus import Corpus, Pair
 from models_core.files.source import UserFile
 from models_core.settings import TrainingSettings
 
@@ -22,7 +22,7 @@ _EPOCHS = 30
 
 
 def create_sample() -> None:
-    corpus = _as_file("sample-corpus.json", [pair._asdict() for pair in _pairs()])
+    corpus = Corpus("chatterbot-corpus", _pairs())
     trained = []
     for system in SYSTEMS:
         # 552 pairs are too few to learn a language from, so the models learn them by heart.
@@ -38,7 +38,7 @@ def create_sample() -> None:
         Plan(
             slug=SLUG,
             title="Sample campaign",
-            posts=_as_file("sample-posts.json", posts),
+            posts=UserFile("sample-posts.json", msgspec.json.encode(posts)),
             trained=trained,
             is_sample=True,
         )
@@ -54,7 +54,3 @@ def _pairs() -> list[Pair]:
         for dialogue in yaml.load(topic.read_bytes(), yaml.BaseLoader)["conversations"]  # noqa: S506
         for post, response in pairwise(dialogue)
     ]
-
-
-def _as_file(name: str, records: list[dict[str, str]]) -> UserFile:
-    return UserFile(name, msgspec.json.encode(records))

@@ -1,52 +1,29 @@
 """Which systems the demo offers to whom. It must never unblind a study."""
 
-from typing import NamedTuple
+import re
 
 from django.db.models import Q
 from django.http import HttpRequest
 
 from annotation.accounts.models import User
 from annotation.campaigns.access import campaigns_of
+from annotation.campaigns.fills import TrainedSystem, every_system
 from annotation.campaigns.models import Campaign, Role, Stage, System
 from annotation.demo.models import PublicSystem
 from annotation.labelling.access import admitted_labelers
 from annotation.trained.models import CHAT, TrainedModel
-from models_core.catalogue import EVERY_CHECKPOINT_HAS, SYSTEMS, has_mechanisms
+from models_core.catalogue import EVERY_CHECKPOINT_HAS
 
 
-class Offer(NamedTuple):
-    model: TrainedModel
-    kind: str
-
-    @property
-    def key(self) -> str:
-        return f"{self.model.name}:{self.kind}"
-
-    @property
-    def network(self) -> str:
-        """If it has mechanisms."""
-        part = SYSTEMS[self.kind].parts[0] if self.kind in SYSTEMS else ""
-        return part if has_mechanisms(part) else ""
-
-    @property
-    def title(self) -> str:
-        return self.model.name_as(self.kind)
-
-
-def every_offer() -> list[Offer]:
-    ready = TrainedModel.objects.filter(ready=True).order_by("pk")
-    return [Offer(model, kind) for model in ready for kind in model.served_systems]
-
-
-def offers_for(request: HttpRequest) -> list[Offer]:
-    offers = every_offer()
+def offers_for(request: HttpRequest) -> list[TrainedSystem]:
+    offers = every_system()
     if not request.user.is_authenticated:
         public = set(PublicSystem.objects.values_list("model", "kind"))
         offers = [offer for offer in offers if (offer.model.pk, offer.kind) in public]
     return without_secret(offers, _trusted_in(request))
 
 
-def without_secret(offers: list[Offer], trusted_in: Q | None = None) -> list[Offer]:
+def without_secret(offers: list[TrainedSystem], trusted_in: Q | None = None) -> list[TrainedSystem]:
     """Less every system of each model that could give the responses of a study under way."""
     running = Campaign.objects.filter(stage__in=[Stage.OPEN, Stage.PAUSED], is_sample=False)
     if trusted_in is not None:
@@ -81,4 +58,6 @@ def _aliases(model: TrainedModel) -> set[str]:
 
 
 def _named(name: str) -> str:
-    return f"name {name.rstrip('/').rpartition('/')[2].casefold()}"
+    """Less its maker, tag and date, under which the same model also goes."""
+    last = name.rstrip("/").rpartition("/")[2].casefold()
+    return "name " + re.sub(r"(:.*|-latest|-\d{4}-?\d\d-?\d\d)$", "", last)

@@ -1,13 +1,13 @@
 """Posts to try. They are ours, as a corpus may be private."""
 
-from annotation.demo.access import Offer
+from annotation.campaigns.fills import TrainedSystem
 from models_core.segmenter import has_chinese
 
 _CHINESE = ("你好吗？", "你喜欢什么？", "上班很无聊", "周末一起去爬山吧")
 _ENGLISH = ("How are you?", "Work is so dull today.", "Shall we go hiking this weekend?")
 
 
-def example_posts(offers: list[Offer]) -> list[str]:
+def example_posts(offers: list[TrainedSystem]) -> list[str]:
     """In the languages that the offered models speak."""
     chinese = set()
     for model, _kind in offers:

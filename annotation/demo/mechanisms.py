@@ -23,6 +23,7 @@ from annotation.jobs.status import run_status
 from annotation.results.analysis import Figure
 from annotation.results.tables.table import Cell, Column, Table
 from annotation.trained.models import TrainedModel
+from models_core.files.source import UserFile
 from models_core.survey import Survey
 
 _POSTS_A_PAGE = 4
@@ -52,7 +53,9 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     form = SurveyForm(request.POST or None, request.FILES or None)
     if request.method == "POST" and access_site_admin(request) and form.is_valid():
         with errors_shown_on(form):
-            surveys.start_survey(model, system, **form.cleaned_data)
+            sent, answering = form.cleaned_data["posts"], form.cleaned_data["answering"]
+            posts = sent and UserFile.from_stream(sent.name, sent)
+            surveys.start_survey(model, system, posts=posts, answering=answering)
             return redirect(request.get_full_path())
     context: dict[str, Any] = {"model": model, "system": system, "form": form}
     surveying = Surveying.objects.filter(model=model, system=system).first()

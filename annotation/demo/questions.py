@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
-from annotation.demo.access import Offer
+from annotation.campaigns.fills import TrainedSystem
 from annotation.demo.models import Question
 from annotation.jobs.broker import send
 from annotation.jobs.models import Queue
@@ -38,7 +38,7 @@ class BusyError(UserError):
     pass
 
 
-def ask(post: str, steering: Mapping[Offer, Steering], *, public: bool) -> uuid.UUID:
+def ask(post: str, steering: Mapping[TrainedSystem, Steering], *, public: bool) -> uuid.UUID:
     post = pooled_text(UNSTORABLE.sub("", post))
     if not post:
         raise UserError(_("Type a post first."))

@@ -12,7 +12,6 @@ from annotation.jobs.attempts import Attempt
 from annotation.jobs.models import Run
 from annotation.trained import storage
 from annotation.trained.models import TrainedModel
-from models_core.corpus import read_corpus
 from models_core.errors import UserError
 from models_core.files.source import UserFile
 from models_core.posts import read_posts
@@ -30,7 +29,7 @@ def start_survey(
     if posts:
         texts = [post.turns[-1] for post in read_posts(posts)]
     elif model.corpus:
-        corpus = read_corpus(storage.fetch_corpus(model.corpus, name=model.corpus_name))
+        corpus = storage.fetch_corpus(model.corpus, name=model.corpus_name)
         texts = [pair.post for pair in corpus.pairs]
     else:
         raise UserError(_("This model was trained elsewhere, so give a file of posts."))

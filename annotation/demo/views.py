@@ -17,8 +17,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotation.accounts.access import access_site_admin
+from annotation.campaigns.fills import TrainedSystem, every_system
 from annotation.demo import questions
-from annotation.demo.access import Offer, every_offer, offers_for, without_secret
+from annotation.demo.access import offers_for, without_secret
 from annotation.demo.cards import card_of
 from annotation.demo.examples import example_posts
 from annotation.demo.models import PublicSystem
@@ -50,7 +51,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "chosen": real[-_CHOSEN_AT_FIRST:],
         "examples": example_posts(offers),
         "has_samples": any(offer.model.is_sample for offer in offers),
-        "withholds": request.user.is_authenticated and len(offers) < len(every_offer()),
+        "withholds": request.user.is_authenticated and len(offers) < len(every_system()),
         "lifetime": questions.LIFETIME.total_seconds(),
     }
     return render(request, "demo/demo.html", context)
@@ -61,7 +62,7 @@ def page(request: HttpRequest) -> HttpResponse:
 def ask(request: HttpRequest) -> HttpResponse:
     try:
         asked = msgspec.json.decode(request.body, type=_Asked)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return _refusal(_("The link or the post is damaged."), HTTPStatus.BAD_REQUEST)
     offers = {offer.key: offer for offer in offers_for(request)}
     if not offers or not asked.systems.keys() <= offers.keys():
@@ -89,7 +90,7 @@ def answers(request: HttpRequest, ticket: uuid.UUID) -> HttpResponse:
         finally:
             _may_wait.release()
     found: dict[str, Any] = {
-        Offer(question.model, question.kind).key: {
+        TrainedSystem(question.model, question.kind).key: {
             "done": question.state == question.State.DONE,
             "html": card_of(request, question),
         }
@@ -100,7 +101,7 @@ def answers(request: HttpRequest, ticket: uuid.UUID) -> HttpResponse:
 
 def choose_public(request: HttpRequest) -> HttpResponse:
     access_site_admin(request)
-    offers = every_offer()
+    offers = every_system()
     if request.method == "POST":
         chosen = [offer for offer in offers if offer.key in request.POST.getlist("public")]
         PublicSystem.objects.all().delete()

@@ -7,19 +7,25 @@ from django.conf import settings
 from django.db import transaction
 
 from annotation.jobs.broker import publish
-from annotation.jobs.models import Job, Run, State
+from annotation.jobs.models import Job, Queue, Run, State
 
 
 @transaction.atomic
-def start_run(*, task: str, jobs: Iterable[dict[str, Any]], after: Run | None = None) -> Run:
+def start_run(
+    *, task: str, jobs: Iterable[dict[str, Any]], after: Run | None = None, queue: str = Queue.BATCH
+) -> Run:
     """Queue a job for each set of arguments. They wait until all of `after` is done."""
     run = Run.objects.create(after=after)
-    add_jobs(run, task=task, jobs=jobs)
+    add_jobs(run, task=task, jobs=jobs, queue=queue)
     return run
 
 
-def add_jobs(run: Run, *, task: str, jobs: Iterable[dict[str, Any]]) -> None:
-    Job.objects.bulk_create(Job(run=run, task=task, arguments=arguments) for arguments in jobs)
+def add_jobs(
+    run: Run, *, task: str, jobs: Iterable[dict[str, Any]], queue: str = Queue.BATCH
+) -> None:
+    Job.objects.bulk_create(
+        Job(run=run, task=task, queue=queue, arguments=arguments) for arguments in jobs
+    )
     _announce(run)
 
 

@@ -5,6 +5,7 @@ from django.db.models.functions import Now
 
 class Queue(models.TextChoices):
     BATCH = "batch"
+    QUICK = "quick"  # What someone is waiting for, and so must not queue behind a training.
     DEMO = "demo"
 
 
@@ -55,5 +56,5 @@ class Job(models.Model):
 
 class Worker(models.Model):
     name = models.CharField(max_length=300, primary_key=True)
-    queue = models.CharField(max_length=20, choices=Queue)
+    queues = models.CharField(max_length=100)
     seen_at = models.DateTimeField()

@@ -47,7 +47,9 @@ def run_status(run: Run) -> RunStatus:
 
 
 def has_worker(queue: str) -> bool:
-    return Worker.objects.filter(queue=queue, seen_at__gte=Now() - settings.WORKER_TIMEOUT).exists()
+    return Worker.objects.filter(
+        queues__contains=queue, seen_at__gte=Now() - settings.WORKER_TIMEOUT
+    ).exists()
 
 
 def all_done(run_ids: list[int]) -> bool:

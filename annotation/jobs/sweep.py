@@ -1,5 +1,6 @@
 """What every worker does on the side, so that no job is forgotten."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.conf import settings
@@ -13,8 +14,9 @@ MAX_STALLS = 3
 _MESSAGE_LOST_AFTER = timedelta(seconds=2)
 
 
-def check_in(*, worker: str, queue: str) -> None:
-    Worker.objects.update_or_create(name=worker, defaults={"queue": queue, "seen_at": Now()})
+def check_in(*, worker: str, queues: Collection[str]) -> None:
+    beat = {"queues": " ".join(queues), "seen_at": Now()}
+    Worker.objects.update_or_create(name=worker, defaults=beat)
     Worker.objects.filter(seen_at__lt=Now() - settings.WORKER_TIMEOUT).delete()
 
 
@@ -36,8 +38,8 @@ def requeue_abandoned() -> None:
     )
 
 
-def publish_next(*, queue: str) -> None:
+def publish_next(*, queues: Collection[str]) -> None:
     """For an idle worker: a job still waiting has no message, or one that was lost."""
     unannounced = Q(published_at=None) | Q(published_at__lt=Now() - _MESSAGE_LOST_AFTER)
-    if job := Job.objects.ready().filter(unannounced, queue=queue).order_by("pk").first():
+    if job := Job.objects.ready().filter(unannounced, queue__in=queues).order_by("pk").first():
         publish([job])

@@ -7,8 +7,13 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
 from annotation.campaigns import lifecycle, settings
-from annotation.campaigns.additions import add_to_campaign, remove_system
-from annotation.campaigns.known_answers import set_known_answers
+from annotation.campaigns.additions import (
+    accept_additions,
+    add_to_campaign,
+    plan_addition,
+    remove_system,
+)
+from annotation.campaigns.known_answers import read_known_answers, set_known_answers
 from annotation.campaigns.limits import MAX_HIDDEN_A_TASK, MAX_NAME_LENGTH, MAX_RANK
 from annotation.campaigns.models import KnownAnswer, Stage, System
 from annotation.forms import UserFileField
@@ -190,8 +195,22 @@ class Add(Operation, Sources):
     button = _("Add")
     back, for_labelling = "review", True
 
+    def read_files(self) -> None:
+        chosen = {name: self.cleaned_data[name] for name in ("posts", "responses", "trained")}
+        plan_addition(self.campaign, **chosen)
+
     def perform(self, **chosen: Any) -> None:
         add_to_campaign(self.campaign, who=self.user.username, **chosen)
+
+
+class Accept(Operation):
+    heading = button = _("Deal the added systems")
+    intro = _(
+        "The added systems are held back, as some of a language model's replies could not be used."
+    )
+
+    def perform(self, **chosen: Any) -> None:
+        accept_additions(self.campaign)
 
 
 class Practice(Operation):
@@ -207,6 +226,9 @@ class Practice(Operation):
             "A label may be several levels with commas. With no file, the present ones are removed."
         ),
     )
+
+    def read_files(self) -> None:
+        read_known_answers(self.cleaned_data["file"])
 
     def perform(self, **chosen: Any) -> None:
         set_known_answers(self.campaign, self.use, chosen["file"])

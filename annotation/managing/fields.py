@@ -7,10 +7,9 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.campaigns import limits
 from annotation.campaigns.creation import Plan
-from annotation.campaigns.fills import TrainedSystem
-from annotation.forms import Paragraphs, UserFileField
+from annotation.campaigns.fills import TrainedSystem, every_system
+from annotation.forms import FileForm, Paragraphs, UserFileField, UserFilesField
 from annotation.scale import DEFAULT_LEVELS, Scale
-from annotation.trained.models import TrainedModel
 from models_core.catalogue import MAX_BEAM
 
 
@@ -22,11 +21,7 @@ class TrainedSystems(forms.MultipleChoiceField):
 
 
 def _trained_choices() -> list[tuple[str, str]]:
-    return [
-        (f"{model.name}:{kind}", model.name_as(kind))
-        for model in TrainedModel.objects.filter(ready=True).order_by("pk")
-        for kind in model.served_systems
-    ]
+    return [(each.key, each.title) for each in every_system()]
 
 
 class Depth(forms.IntegerField):
@@ -43,7 +38,7 @@ class Depth(forms.IntegerField):
         return super().clean(value) or limits.MAX_RANK
 
 
-class Sources(forms.Form):
+class Sources(FileForm):
     posts = UserFileField(
         label=_("Posts"),
         required=False,
@@ -52,10 +47,13 @@ class Sources(forms.Form):
         ),
     )
     trained = TrainedSystems(label=_("Models"), required=False, choices=_trained_choices)
-    responses = UserFileField(
+    responses = UserFilesField(
         label=_("Your own responses"),
         required=False,
-        help_text=_("A table with the columns post, system, response and, if you like, rank."),
+        help_text=_(
+            "A table with the columns post, system and response, or with a column for each system. "
+            "Or a text file for each system, line by line with the posts."
+        ),
     )
     depth = Depth()
     beam = forms.IntegerField(

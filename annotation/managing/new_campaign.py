@@ -1,9 +1,9 @@
 from django import forms
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from annotation.campaigns.creation import Plan, create_campaign
+from annotation.campaigns.creation import Plan, check_plan, create_campaign, read_files
 from annotation.campaigns.limits import MAX_NEW_LABELERS
-from annotation.campaigns.models import Campaign
 from annotation.campaigns.protocol import as_in_paper
 from annotation.forms import errors_shown_on
 from annotation.managing.fields import Rules, Sources, with_scale
@@ -23,12 +23,20 @@ class NewCampaign(Sources, Rules):
     )
     paper_protocol = forms.BooleanField(label=_("The paper's protocol"), required=False)
 
-    def attempt(self) -> Campaign | None:
-        if self.is_valid():
+    def clean(self) -> None:
+        if not self.errors:
             with errors_shown_on(self):
-                chosen = with_scale(self.cleaned_data)
-                chosen["seed"] = chosen["seed"] or Plan.seed
-                follows_paper = chosen.pop("paper_protocol")
-                plan = Plan(**chosen, open_when_ready=False)
-                return create_campaign(as_in_paper(plan) if follows_paper else plan)
-        return None
+                check_plan(self._plan())
+
+    def read_files(self) -> None:
+        read_files(self._plan())
+
+    def store(self) -> str:
+        return reverse("campaign", args=[create_campaign(self._plan()).slug])
+
+    def _plan(self) -> Plan:
+        chosen = with_scale(self.cleaned_data)
+        chosen["seed"] = chosen["seed"] or Plan.seed
+        follows_paper = chosen.pop("paper_protocol")
+        plan = Plan(**chosen, open_when_ready=False)
+        return as_in_paper(plan) if follows_paper else plan

@@ -1,20 +1,21 @@
 """What every operation on a campaign has in common."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from django import forms
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotation.accounts.models import User
-from annotation.campaigns.models import Campaign
-from annotation.forms import errors_shown_on
+from annotation.campaigns.access import campaigns_of
+from annotation.campaigns.models import Campaign, Role
+from annotation.forms import FileForm
 from models_core.errors import UserError
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
-class Operation(forms.Form):
+class Operation(FileForm):
     heading: ClassVar["StrOrPromise"]
     intro: ClassVar["StrOrPromise"] = ""
     button: ClassVar["StrOrPromise"] = _("Save")
@@ -34,6 +35,13 @@ class Operation(forms.Form):
         self.campaign, self.user, self.target = campaign, user, target
         super().__init__(data, files, initial=self.current())
 
+    @classmethod
+    def revived(cls, data: Any, files: Any, *, user: User, slug: str) -> Self:
+        campaign = campaigns_of(user, Role.ADMIN).filter(slug=slug).first()
+        if campaign is None:
+            raise UserError(_("You no longer run this campaign."))
+        return cls(data, files, campaign=campaign, user=user)
+
     def current(self) -> dict[str, Any]:
         return {}
 
@@ -44,10 +52,10 @@ class Operation(forms.Form):
     def perform(self, **chosen: Any) -> None:
         raise NotImplementedError
 
-    def attempt(self) -> bool:
-        if self.is_valid():
-            with errors_shown_on(self):
-                if self.for_labelling and not self.campaign.collects:
-                    raise UserError(_("This campaign's labels were not collected here."))
-                self.perform(**self.cleaned_data)
-        return self.is_valid()
+    def clean(self) -> None:
+        if self.for_labelling and not self.campaign.collects:
+            self.add_error(None, _("This campaign's labels were not collected here."))
+
+    def store(self) -> str:
+        self.perform(**self.cleaned_data)
+        return reverse(self.back, args=[self.campaign.slug])

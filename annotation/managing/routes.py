@@ -11,6 +11,7 @@ OPERATIONS: dict[str, tuple[str, type[Operation]]] = {
     "remove-system": ("systems/<int:system_id>/remove", campaign.RemoveSystem),
     "main-comparison": ("main-comparison", campaign.MainComparison),
     "add": ("additions", campaign.Add),
+    "accept": ("additions/accept", campaign.Accept),
     "practice": ("practice", campaign.Practice),
     "checks": ("checks", campaign.Checks),
     "cancel-fill": ("fills/<int:fill_id>/cancel", campaign.CancelFill),

@@ -1,7 +1,9 @@
 from django.urls import include, path
 
 from annotation.managing import views
+from annotation.managing.new_campaign import NewCampaign
 from annotation.managing.routes import OPERATIONS
+from annotation.managing.upload_labels import UploadLabels
 
 _campaign = [
     path("", views.overview, name="campaign"),
@@ -17,8 +19,18 @@ _campaign = [
 
 urlpatterns = [
     path("", views.home, name="home"),
-    path("new-campaign/", views.new_campaign, name="new-campaign"),
-    path("upload-labels/", views.upload_labels, name="upload-labels"),
+    path(
+        "new-campaign/",
+        views.create,
+        {"kind": NewCampaign, "template": "campaigns/new.html"},
+        "new-campaign",
+    ),
+    path(
+        "upload-labels/",
+        views.create,
+        {"kind": UploadLabels, "template": "campaigns/upload.html"},
+        "upload-labels",
+    ),
     path("campaigns/<slug:slug>/", include(_campaign)),
     path("api/", include("annotation.managing.api.urls")),
 ]

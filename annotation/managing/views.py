@@ -13,14 +13,14 @@ from annotation.campaigns.labelers import invite_link
 from annotation.campaigns.limits import MAX_RANK
 from annotation.campaigns.models import Campaign, Role, Stage
 from annotation.campaigns.review import review as review_of
+from annotation.forms import FileForm
 from annotation.labelling.progress import campaign_progress, flagged_tasks
 from annotation.labelling.quality import records
 from annotation.managing.campaign_operations import Delete
-from annotation.managing.new_campaign import NewCampaign
 from annotation.managing.operation import Operation
 from annotation.managing.people_operations import Enrol, Invite
-from annotation.managing.upload_labels import UploadLabels
 from annotation.results.about import plan_of
+from annotation.uploads.views import to_preview
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -34,26 +34,21 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "campaigns/home.html", {"cards": cards, "live": live})
 
 
-def new_campaign(request: HttpRequest) -> HttpResponse:
+def create(request: HttpRequest, kind: type[FileForm], template: str) -> HttpResponse:
     access_site_admin(request)
-    form = NewCampaign(request.POST or None, request.FILES or None)
-    if campaign := form.attempt():
-        return redirect("campaign", campaign.slug)
-    return render(request, "campaigns/new.html", {"form": form})
-
-
-def upload_labels(request: HttpRequest) -> HttpResponse:
-    access_site_admin(request)
-    form = UploadLabels(request.POST or None, request.FILES or None)
-    if campaign := form.attempt():
-        return redirect("results", campaign.slug)
-    return render(request, "campaigns/upload.html", {"form": form})
+    form = kind(request.POST or None, request.FILES or None)
+    if previewing := to_preview(request, form):
+        return previewing
+    if destination := form.attempt():
+        return redirect(destination)
+    return render(request, template, {"form": form})
 
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = access_campaign(request, slug, Role.ADMIN)
     fills, next_stages = queries.fill_statuses(campaign), lifecycle.next_stages(campaign)
     is_draft = campaign.stage == Stage.DRAFT
+    held = not fills and campaign.systems.filter(pending=True).exists()
     return _tab(
         request,
         campaign,
@@ -61,7 +56,8 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         fills=fills,
         live=any(status.active for status in fills),
         next_stages=next_stages,
-        review=review_of(campaign) if is_draft and next_stages else None,
+        review=review_of(campaign) if (is_draft or held) and next_stages else None,
+        held=held,
         progress=campaign_progress(campaign) if campaign.collects and not is_draft else None,
         seen=queries.fills_with_seen_posts(campaign),
     )
@@ -128,6 +124,8 @@ def operate(
     form = operation(*sent, campaign=campaign, user=signed_in_user(request), **target)
     for name in form.frozen():
         form.fields[name].disabled = True
+    if previewing := to_preview(request, form, slug=slug):
+        return previewing
     if not form.attempt():
         return _tab(request, campaign, "operation", form=form)
     if form.link:

@@ -6,13 +6,28 @@ from typing import NamedTuple
 
 from annotation.campaigns import responses_file
 from annotation.campaigns.limits import MAX_NAME_LENGTH
+from annotation.campaigns.response_layouts import long_rows
 from annotation.campaigns.responses_file import Listed
 from annotation.results.study import About, Label, Study
 from annotation.scale import Scale
 from models_core.errors import gettext as _
+from models_core.errors import gettext_noop
 from models_core.files.rows import Row
 from models_core.files.source import UserFile, place_name
 from models_core.posts import Post
+
+_ROLES = (
+    "post",
+    "system",
+    "response",
+    "labeler",
+    "label",
+    "post_id",
+    "rank",
+    "meaning",
+    "reference",
+)
+_UNUSED = gettext_noop("Meanings not read, as their responses are not acceptable: {value:,}.")
 
 
 class LabelsFile(NamedTuple):
@@ -23,8 +38,10 @@ class LabelsFile(NamedTuple):
 
 
 def read_labels(file: UserFile, scale: Scale) -> LabelsFile:
-    optional = ("meaning", "reference", "simulated")
-    rows = responses_file.read_rows(file, required=("labeler", "label"), optional=optional)
+    try:
+        rows = long_rows(file, required=("labeler", "label"), optional=("meaning", "simulated"))
+    finally:
+        file.seen.possible_roles = list(_ROLES)
     posts, listed = responses_file.list_responses(rows)
     posts = [replace(post, key=post.key or str(number)) for number, post in enumerate(posts, 1)]
     texts = [post.text for post in posts]
@@ -47,10 +64,12 @@ def read_labels(file: UserFile, scale: Scale) -> LabelsFile:
             )
         meaning = _meaning(row) if scale.accepts(level) else ""
         post_id = posts[post].key
-        if "reference" in row.cells:
-            posts[post].add_references(row.texts("reference"))
         labels.append(Label(post_id, texts[post], system, rank, response, labeler, level, meaning))
 
+    unused = zip(rows, labels, strict=True)
+    file.note(
+        _UNUSED, sum(bool(row.get("meaning").strip()) > bool(each.meaning) for row, each in unused)
+    )
     ungrouped = [
         row
         for row, label in zip(rows, labels, strict=True)

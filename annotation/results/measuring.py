@@ -9,7 +9,7 @@ from annotation.campaigns.models import Campaign, Response
 from annotation.campaigns.responses_file import Listed
 from annotation.jobs.actions import start_run
 from annotation.jobs.attempts import Attempt
-from annotation.jobs.models import Run
+from annotation.jobs.models import Queue, Run
 from annotation.results.models import Measuring
 from annotation.results.tracking import Automatic
 from models_core.posts import Post
@@ -29,7 +29,7 @@ def current_measuring(campaign: Campaign) -> Measuring:
         if found := current.filter(campaign=lock(campaign)).first():
             return found
         Run.objects.filter(measuring__campaign=campaign).delete()
-        run = start_run(task=MEASURE_TASK, jobs=[{}])
+        run = start_run(task=MEASURE_TASK, jobs=[{}], queue=Queue.QUICK)
         return Measuring.objects.create(campaign=campaign, run=run, state=state)
 
 

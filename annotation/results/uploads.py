@@ -3,7 +3,7 @@
 from collections import Counter
 
 from annotation.campaigns.creation import Plan, importing
-from annotation.campaigns.importing import ROWS_A_TRANSACTION, store_posts, store_responses
+from annotation.campaigns.importing import insert, store_posts, store_responses
 from annotation.campaigns.labelers import add_labelers
 from annotation.campaigns.limits import MAX_OVERLAP
 from annotation.campaigns.models import Campaign, Labeler, Origin, Response
@@ -36,15 +36,10 @@ def store_labels(file: LabelsFile, *, slug: str, title: str = "") -> Campaign:
         stored = Response.objects.filter(system__campaign=campaign)
         rows = stored.values_list("post__key", "system__name", "rank", "pk")
         responses = {row[:3]: row[3] for row in rows}
-        for start in range(0, len(study.labels), ROWS_A_TRANSACTION):
-            UploadedLabel.objects.bulk_create(
-                UploadedLabel(
-                    response_id=responses[label.post_id, label.system, label.rank],
-                    labeler_id=labelers[label.labeler].pk,
-                    level=label.level,
-                    meaning=label.meaning,
-                )
-                for label in study.labels[start : start + ROWS_A_TRANSACTION]
-            )
+        labels = (
+            (responses[each.post_id, each.system, each.rank], labelers[each.labeler].pk, *each[6:])
+            for each in study.labels
+        )
+        insert(UploadedLabel, ("response_id", "labeler_id", "level", "meaning"), labels)
     current_measuring(campaign)
     return campaign

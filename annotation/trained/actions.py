@@ -16,9 +16,8 @@ from annotation.jobs.models import Run
 from annotation.trained import storage
 from annotation.trained.models import CHAT, TrainedModel
 from models_core.card import CARD_FILE, Card, Origin, part_file, read_whole_card
-from models_core.corpus import read_corpus
+from models_core.corpus import Corpus
 from models_core.errors import UserError
-from models_core.files.source import UserFile
 from models_core.language_models.settings import Endpoint, LanguageModel
 from models_core.reuse import check_reusable
 from models_core.settings import TrainingSettings
@@ -30,17 +29,16 @@ _MAX_NAME_LENGTH = 50
 def start_training(
     *,
     name: str,
-    corpus: UserFile,
+    corpus: Corpus,
     settings: TrainingSettings,
     reuses: TrainedModel | None = None,
     is_sample: bool = False,
 ) -> TrainedModel:
-    _check_name(name)
-    # What a worker would refuse is refused now, while the person is still here.
-    pairs = read_corpus(corpus)
-    pairs.split(validation_share=settings.validation_share, seed=settings.seed)
+    check_name(name)
+    # What a worker would refuse is refused now, while the person is still watching.
+    corpus.split(validation_share=settings.validation_share, seed=settings.seed)
     if reuses and reuses.summary:
-        check_reusable(reuses.summary.origin, settings.origin(pairs))
+        check_reusable(reuses.summary.origin, settings.origin(corpus))
     stored = storage.store_corpus(corpus)
     with _naming(name):
         model = _described_by(settings, name=name, corpus_name=corpus.name)
@@ -52,7 +50,7 @@ def start_training(
 
 def add_checkpoint(*, name: str, local: Path) -> TrainedModel:
     """Copy in a checkpoint that was trained elsewhere."""
-    _check_name(name)
+    check_name(name)
     card = read_whole_card(local)
     model = _described_by(card.origin, name=name, corpus_name=card.corpus_name)
     model.folder = storage.store_checkpoint(_finished_files(local, card))
@@ -63,7 +61,7 @@ def add_checkpoint(*, name: str, local: Path) -> TrainedModel:
 
 
 def add_language_model(*, name: str, settings: LanguageModel) -> TrainedModel:
-    _check_name(name)
+    check_name(name)
     stored = msgspec.to_builtins(settings)
     with _naming(name):
         return TrainedModel.objects.create(
@@ -145,7 +143,7 @@ def _finished_files(local: Path, card: Card) -> list[Path]:
     return [local / name for name in (CARD_FILE, *map(part_file, card.stored_parts))]
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     try:
         validate_slug(name)
     except ValidationError as error:

@@ -1,18 +1,21 @@
-from typing import Any
-
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from annotation.forms import UserFileField
+from annotation.forms import FileForm, UserFilesField, errors_shown_on
+from annotation.trained.actions import check_name, start_training
 from annotation.trained.models import CHAT, TrainedModel
 from models_core.catalogue import RECIPES, SIZES, SYSTEMS
+from models_core.corpus import read_corpus
 from models_core.settings import MAX_EPOCHS, MAX_SEED, TrainingSettings
 
 
-class TrainingForm(forms.Form):
-    corpus = UserFileField(
-        label=_("Corpus"), help_text=_("A table with the columns post and response.")
+class TrainingForm(FileForm):
+    corpus = UserFilesField(
+        label=_("Corpus"),
+        help_text=_(
+            "A table with the columns post and response, dialogues, or .post and .response files."
+        ),
     )
     name = forms.CharField(label=_("Name"), help_text=_("Letters, digits, - and _."))
     system = forms.ChoiceField(
@@ -47,24 +50,29 @@ class TrainingForm(forms.Form):
         help_text=_("A model with the same corpus, size and seed."),
     )
 
-    def settings(self) -> TrainingSettings:
-        chosen = ("system", "size", "epochs", "seed", "recipe")
-        return TrainingSettings(**{name: self.cleaned_data[name] for name in chosen})
+    def read_files(self) -> None:
+        read_corpus(*self.cleaned_data["corpus"])
 
+    def store(self) -> str:
+        chosen = self.cleaned_data
+        settings = {name: chosen[name] for name in ("system", "size", "epochs", "seed", "recipe")}
+        model = start_training(
+            name=chosen["name"],
+            corpus=read_corpus(*chosen["corpus"]),
+            settings=TrainingSettings(**settings),
+            reuses=chosen["reuses"],
+        )
+        return reverse("model", args=[model.name])
 
-class SeveralFilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class SeveralFilesField(forms.FileField):
-    widget = SeveralFilesInput
-
-    def clean(self, data: Any, initial: Any = None) -> "list[UploadedFile[bytes]]":
-        return [forms.FileField.clean(self, each) for each in data or [None]]
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        with errors_shown_on(self):
+            check_name(name)
+        return name
 
 
 class CheckpointForm(forms.Form):
-    checkpoint = SeveralFilesField(
+    checkpoint = UserFilesField(
         label=_("Files"),
         allow_empty_file=True,
         help_text=_(

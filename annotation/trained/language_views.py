@@ -11,7 +11,7 @@ from annotation.trained.models import TrainedModel
 
 def add(request: HttpRequest, kind: type[LanguageModelForm]) -> HttpResponse:
     access_site_admin(request)
-    like = TrainedModel.objects.filter(name=request.GET.get("like", "")).first()
+    like = TrainedModel.objects.filter(name=request.GET.get("like", "").replace("\0", "")).first()
     form = kind(request.POST or None, initial=like.language_settings if like else None)
     if model := form.attempt():
         return redirect("model", model.name)

@@ -72,10 +72,6 @@ class TrainedModel(models.Model):
         """Each is also a system's name. ERM comes first."""
         return [name for name in reversed(self.served_systems) if has_mechanisms(name)]
 
-    def name_as(self, kind: str) -> str:
-        """For a list that has other models' systems too."""
-        return self.name if kind in {CHAT, self.name} else f"{kind} · {self.name}"
-
     @property
     def can_respond(self) -> bool:
         return self.summary is not None and self.system in systems_served_by(

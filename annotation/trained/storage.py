@@ -8,22 +8,24 @@ import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
+import msgspec
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from models_core.card import part_file
+from models_core.corpus import Corpus, Pair
 from models_core.errors import UserError
 from models_core.errors import gettext as _
-from models_core.files.source import UserFile
 
 
-def store_corpus(file: UserFile) -> str:
-    return default_storage.save(f"corpora/{uuid.uuid4().hex}", ContentFile(file.data))
+def store_corpus(corpus: Corpus) -> str:
+    data = ContentFile(msgspec.json.encode(corpus.pairs))
+    return default_storage.save(f"corpora/{uuid.uuid4().hex}", data)
 
 
-def fetch_corpus(stored: str, *, name: str) -> UserFile:
-    return UserFile(name, _read(stored))
+def fetch_corpus(stored: str, *, name: str) -> Corpus:
+    return Corpus(name, msgspec.json.decode(_read(stored), type=list[Pair]))
 
 
 def delete_corpus(stored: str) -> None:

@@ -11,10 +11,11 @@ from django.views.decorators.http import require_POST
 from annotation.accounts.access import access_site_admin
 from annotation.forms import errors_shown_on
 from annotation.jobs.status import RunStatus, run_status
-from annotation.trained.actions import add_checkpoint, start_training
+from annotation.trained.actions import add_checkpoint
 from annotation.trained.curves import loss_chart
 from annotation.trained.forms import CheckpointForm, TrainingForm
 from annotation.trained.models import TrainedModel
+from annotation.uploads.views import to_preview
 from models_core.errors import UserError
 
 
@@ -45,11 +46,7 @@ def model_card(request: HttpRequest, name: str) -> HttpResponse:
 def train(request: HttpRequest) -> HttpResponse:
     access_site_admin(request)
     form = TrainingForm(request.POST or None, request.FILES or None)
-    if form.is_valid():
-        with errors_shown_on(form):
-            chosen = {field: form.cleaned_data[field] for field in ("name", "corpus", "reuses")}
-            return redirect("model", start_training(**chosen, settings=form.settings()).name)
-    return render(request, "trained/train.html", {"form": form})
+    return to_preview(request, form) or render(request, "trained/train.html", {"form": form})
 
 
 def add(request: HttpRequest) -> HttpResponse:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from models_core.errors import gettext as _
-from models_core.files.source import MAX_BYTES, UserFile
+from models_core.files.limits import MAX_BYTES
+from models_core.files.source import UserFile
 
 NumberedCells = tuple[int, list[str]]
 
@@ -26,11 +27,9 @@ def split_line(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
-def read_delimited(
-    file: UserFile, text: str, *, delimiter: str, header_line: int
-) -> Iterator[NumberedCells]:
+def read_delimited(file: UserFile, *, delimiter: str, header_line: int) -> Iterator[NumberedCells]:
     """The header and the rows below it, each with the line on which it starts."""
-    lines = list(io.StringIO(text, newline=""))[header_line - 1 :]
+    lines = list(io.StringIO(file.text, newline=""))[header_line - 1 :]
     if delimiter == "\t" and _quotes_are_text(lines):
         yield from enumerate(map(_split_at_tabs, lines), header_line)
         return

@@ -5,35 +5,41 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from models_core.errors import UserError
 from models_core.errors import gettext as _
 from models_core.files.delimited import numbered_lines
+from models_core.files.limits import MAX_JSON_DEPTH
 from models_core.files.source import UserFile
 
-_OPENS_LIKE_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_OPENS_LIKE_JSON = re.compile(r'\s*(\[\s*)?(\{\s*"|\[\s*"[^"\n]*"\s*,)')
+_VALUE_A_LINE = re.compile(r"\s*[\[{].*[\]}][ \t]*[\r\n]+\s*[\[{]")
+# Numbers stay as they were typed. NaN is how Python writes pandas' empty cell.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _name: None)
 
 
-def is_json(file: UserFile, text: str) -> bool:
-    return file.suffix in {".json", ".jsonl", ".ndjson"} or bool(_OPENS_LIKE_JSON.match(text))
+def is_json(file: UserFile) -> bool:
+    return file.suffix in {".json", ".jsonl", ".ndjson"} or bool(_OPENS_LIKE_JSON.match(file.text))
 
 
-def read_records(file: UserFile, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object of the file, with its place."""
-    if text.lstrip().startswith("["):
-        records = ((f"record {n}", record) for n, record in enumerate(_parse(file, text, 1), 1))
+def read_values(file: UserFile) -> tuple[str, list[tuple[int, Any]]]:
+    """What the file's values are counted in, and each with its number."""
+    if _VALUE_A_LINE.match(file.text):
+        lines = (each for each in numbered_lines(file.text) if each[1].strip())
+        unit, values = "line", [(n, _parse(file, line, n)) for n, line in lines]
     else:
-        records = (
-            (f"line {n}", _parse(file, line, n)) for n, line in numbered_lines(text) if line.strip()
-        )
-    for place, record in records:
-        if not isinstance(record, dict):
-            raise file.error(_('expected an object, such as {"post": "..."}.'), place)
-        yield place, record
+        whole = _parse(file, file.text, 1)
+        is_list = isinstance(whole, list) and not any(isinstance(each, str) for each in whole[:1])
+        unit, values = "record", list(enumerate(whole if is_list else [whole], 1))
+    file.check_counts(rows=len(values))
+    for number, value in values:
+        if _too_deep(value, MAX_JSON_DEPTH):
+            raise _nested(file, f"{unit} {number}")
+    return unit, values
 
 
 def _parse(file: UserFile, text: str, first_line: int) -> Any:
     try:
-        # Numbers stay as they were typed. NaN is how Python writes pandas' empty cell.
-        return json.loads(text, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+        return _DECODER.decode(text.removeprefix("\ufeff"))
     except json.JSONDecodeError as error:
         raise file.error(
             _(
@@ -42,4 +48,15 @@ def _parse(file: UserFile, text: str, first_line: int) -> Any:
             f"line {first_line + error.lineno - 1}",
         ) from error
     except RecursionError as error:
-        raise file.error(_("the JSON is nested too deeply."), f"line {first_line}") from error
+        raise _nested(file, f"line {first_line}") from error
+
+
+def _too_deep(value: Any, room: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner: Iterator[Any] = iter(value.values() if isinstance(value, dict) else value)
+    return not room or any(type(each) is not str and _too_deep(each, room - 1) for each in inner)
+
+
+def _nested(file: UserFile, place: str) -> UserError:
+    return file.error(_("the JSON is nested too deeply: over %d levels.") % MAX_JSON_DEPTH, place)

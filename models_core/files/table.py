@@ -1,204 +1,214 @@
 """The one way from a user's file to named columns of text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
+import regex
+
 from models_core.errors import gettext as _
-from models_core.files import delimited, records, workbook
-from models_core.files.columns import find_columns, plain
-from models_core.files.delimited import NumberedCells
+from models_core.errors import gettext_noop
+from models_core.files import limits
+from models_core.files.columns import IGNORED
+from models_core.files.delimited import numbered_lines
+from models_core.files.grid import ABSENT, BLANK_ROWS, Grid, open_grid
 from models_core.files.rows import Row, Several
 from models_core.files.source import UserFile
+from models_core.files.workbook import Converted
 
-MAX_TEXT_LENGTH = 20_000
-
-_HEADER_WITHIN_LINES = 20
-_MAX_HEADING_LENGTH = 40
-_LISTS = ("post", "reference")
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+SHOWN_ROWS = 6
 
-
-@dataclass(frozen=True)
-class Table:
-    rows: list[Row]
-    delimiter: str | None = None
+_SHOWN_CHARACTERS = 200
+_LISTS = ("post", "reference")
+_NOT_PROSE = {"post_id", "system", "rank", "labeler", "label", "meaning", "model", "simulated"}
+_WIDE = r"[\p{Han}\u3001-\u303f\uff01-\uffef…—“”‘’]"
+_BESIDE_CHINESE = regex.compile(rf"(?<={_WIDE})[ \xa0]+|[ \xa0]+(?={_WIDE})")
+_HAN, _SPACED_HAN = regex.compile(r"\p{Han}"), regex.compile(r"\p{Han} \p{Han}")
+_UNREAD = gettext_noop("Columns not read: {value}.")
+_JOINED = gettext_noop("Texts whose Chinese words were joined: {value:,}.")
+_SPACED = gettext_noop("Its Chinese has spaces between words, as in “{value}”. They can be joined.")
 
 
 def read_table(
-    file: UserFile,
+    file: UserFile, *, required: Sequence[str], optional: Sequence[str] = ()
+) -> list[Row]:
+    """Read the named columns of a CSV, TSV, JSON, JSON Lines or xlsx file."""
+    grid = open_grid(file, (*required, *optional))
+    return rows_of(grid, required=required, optional=optional)
+
+
+def rows_of(
+    grid: Grid,
     *,
     required: Sequence[str],
     optional: Sequence[str] = (),
-    plain_text: bool = False,
-) -> Table:
-    """Read the named columns of a CSV, TSV, JSON, JSON Lines or xlsx file.
+    further: Mapping[str, int] | None = None,
+    lists: Collection[str] = (),
+) -> list[Row]:
+    """`further` columns are named by the caller. JSON may give `lists` several texts in a cell."""
+    file, found, body = grid.file, grid.find((*required, *optional)), iter(grid.rows)
+    columns = {name: positions[0] for name, positions in found.items()} | dict(further or {})
+    file.seen.headings, file.seen.possible_roles = grid.headings, [*required, *optional]
+    roles = {index: name for name, index in reversed(columns.items())}
+    file.seen.roles = [roles.get(index, "") for index in range(len(grid.headings))]
+    first = list(islice(body, SHOWN_ROWS))
+    show(
+        file,
+        (["" if cell in (None, ABSENT) else str(cell) for cell in cells] for _, cells in first),
+    )
+    _check_columns(grid, found, required)
 
-    With `plain_text`, a text file with no header gives its lines as the one required column.
-    """
-    table = _Reader(file, required, (*required, *optional)).read(plain_text=plain_text)
-    if not table.rows:
+    numbered = islice(chain(first, body), limits.MAX_ROWS + 1)
+    if grid.from_json:
+        rows = _from_records(grid, numbered, columns, required, (*_LISTS, *lists))
+    else:
+        needed = max([columns[name] for name in required] + list((further or {}).values())) + 1
+        rows = _from_cells(grid, numbered, columns, needed)
+    unread = (heading for index, heading in enumerate(grid.headings) if index not in roles)
+    set_aside = {heading for heading, role in file.reading.columns.items() if role == IGNORED}
+    file.note(_UNREAD, ", ".join(each for each in unread if each.strip() and each not in set_aside))
+    return checked(file, list(rows))
+
+
+def read_lines(file: UserFile, column: str, *, keep_blank: bool = False) -> list[Row]:
+    """Plain text, as a table of one column."""
+    lines = list(numbered_lines(file.text))
+    kept = [each for each in lines if keep_blank or each[1].strip()]
+    file.note(BLANK_ROWS, len(lines) - len(kept))
+    file.check_counts(rows=len(kept))
+    return listed(file, (Row(file, f"line {number}", {column: line}) for number, line in kept))
+
+
+def listed(file: UserFile, rows: Iterable[Row]) -> list[Row]:
+    """The rows of a format that has no header."""
+    found = checked(file, list(islice(rows, limits.MAX_ROWS + 1)))
+    file.seen.headings, file.seen.roles, file.seen.possible_roles = list(found[0].cells), [], []
+    show(file, (row.cells.values() for row in found[:SHOWN_ROWS]))
+    return found
+
+
+def show(file: UserFile, rows: Iterable[Iterable[str]]) -> None:
+    def shown(text: str) -> str:
+        text = joined_words(text) if file.reading.join_words else text
+        return UNSTORABLE.sub("\ufffd", text[:_SHOWN_CHARACTERS])
+
+    file.seen.rows = [list(map(shown, islice(cells, limits.MAX_COLUMNS))) for cells in rows]
+
+
+def checked(file: UserFile, rows: list[Row]) -> list[Row]:
+    if not rows:
         raise file.error(_("it has no rows."))
-    for row in table.rows:
-        _check_texts(row)
-    return table
+    file.check_counts(rows=len(rows))
+    for row in rows:
+        whole = "".join(row.cells.values())
+        if len(whole) > limits.MAX_TEXT_LENGTH or UNSTORABLE.search(whole):
+            _check_texts(row)
+    (_join_words if file.reading.join_words else _note_spaces)(file, rows)
+    return rows
+
+
+def joined_words(text: str) -> str:
+    """Less every space that has a Chinese character or mark beside it."""
+    return _BESIDE_CHINESE.sub("", text) if _HAN.search(text) else text
+
+
+def _check_columns(grid: Grid, found: dict[str, list[int]], required: Sequence[str]) -> None:
+    if missing := [column for column in required if column not in found]:
+        cause = _("no column is named {missing}. The columns needed are: {needed}.")
+        names = {"missing": _(" or ").join(missing), "needed": ", ".join(required)}
+        raise grid.file.error(cause.format(**names), grid.header_place)
+    for column, positions in found.items():
+        if len(positions) > 1:
+            rivals = _(" and ").join(grid.headings[index].strip() for index in positions)
+            cause = _("{names} could each be the {column}. Rename one.")
+            raise grid.file.error(cause.format(names=rivals, column=column), grid.header_place)
+
+
+def _from_cells(
+    grid: Grid, rows: Iterable[tuple[int, list[str]]], columns: dict[str, int], needed: int
+) -> Iterator[Row]:
+    file, width, pairs = grid.file, len(grid.headings), list(columns.items())
+    prose = [] if grid.delimiter else [each for each in pairs if each[0] not in _NOT_PROSE]
+    for number, cells in rows:
+        place = f"{grid.unit} {number}"
+        if len(cells) != width:
+            if len(cells) < needed or "".join(cells[width:]).strip():
+                cause = _(
+                    "the header has {expected} fields, but this row has {found}. Put quotation "
+                    "marks around a text that holds the delimiter or a line break."
+                )
+                raise file.error(cause.format(expected=width, found=len(cells)), place)
+            cells += [""] * (width - len(cells))
+        for _name, index in prose:
+            if isinstance(cells[index], Converted):
+                cause = _(
+                    "the spreadsheet has turned what was typed under {heading} into {value}. "
+                    "Format the column as text, and type it again."
+                )
+                raise file.error(
+                    cause.format(heading=grid.headings[index], value=cells[index]), place
+                )
+        yield Row(file, place, {name: cells[index] for name, index in pairs})
+
+
+def _from_records(
+    grid: Grid,
+    records: Iterable[tuple[int, list[Any]]],
+    columns: dict[str, int],
+    required: Sequence[str],
+    lists: Collection[str],
+) -> Iterator[Row]:
+    for number, values in records:
+        row = Row(grid.file, f"{grid.unit} {number}", {})
+        for column, index in columns.items():
+            value = values[index]
+            if type(value) is str:
+                row.cells[column] = value
+            elif value is None or isinstance(value, bool):
+                row.cells[column] = "" if value is None else str(value).lower()
+            elif value is ABSENT:
+                if column in required:
+                    raise row.error(_("no column is named {missing}.").format(missing=column))
+            elif column in lists and type(value) is list and all(type(v) is str for v in value):
+                row.cells[column] = Several.of(value)
+            else:
+                raise row.error(_("the {column} must be text or a number.").format(column=column))
+        yield row
 
 
 def _check_texts(row: Row) -> None:
-    for column, text in row.cells.items():
-        if len(text) > MAX_TEXT_LENGTH:
-            raise row.error(
-                _("the {column} has {count:,} characters; the limit is {limit:,}.").format(
-                    column=column, count=len(text), limit=MAX_TEXT_LENGTH
-                )
-            )
-        if broken := UNSTORABLE.search(text):
-            raise row.error(
-                _(
+    for column in row.cells:
+        # The turns of a post are one text, but each reference or response of a list is its own.
+        for text in [row[column]] if column == "post" else row.texts(column):
+            if len(text) > limits.MAX_TEXT_LENGTH:
+                cause = _("the {column} has {count:,} characters; the limit is {limit:,}.")
+                facts = {"count": len(text), "limit": limits.MAX_TEXT_LENGTH}
+                raise row.error(cause.format(column=column, **facts))
+            if broken := UNSTORABLE.search(text):
+                cause = _(
                     "the {column} holds U+{code:04X}, which is half an emoji or a null byte, not a "
                     "character."
-                ).format(column=column, code=ord(broken[0]))
-            )
-
-
-@dataclass(frozen=True)
-class _Reader:
-    file: UserFile
-    required: Sequence[str]
-    wanted: Sequence[str]
-
-    def read(self, *, plain_text: bool) -> Table:
-        if self.file.data.startswith(workbook.MAGIC):
-            return Table(self._from_workbook())
-        text = self.file.text()
-        if not text.strip():
-            return Table([])
-        if records.is_json(self.file, text):
-            return Table(
-                [self._from_record(*each) for each in records.read_records(self.file, text)]
-            )
-        return self._from_text(text, plain_text=plain_text)
-
-    def _from_text(self, text: str, *, plain_text: bool) -> Table:
-        may_be_plain = plain_text and self.file.suffix not in {".csv", ".tsv"}
-        # In plain text, a later line that reads "question" is a post and not a header.
-        depth = 1 if may_be_plain else _HEADER_WITHIN_LINES
-        top = list(
-            islice((each for each in delimited.numbered_lines(text) if each[1].strip()), depth)
-        )
-        delimiters = ",;\t" if self.file.suffix == ".csv" else "\t,;"
-        guesses = [(number, mark, line) for number, line in top for mark in delimiters]
-        headings = [delimited.split_line(line, mark) for _number, mark, line in guesses]
-        best = self._likeliest_header(headings)
-        if may_be_plain and not self._surely_header(headings[best]):
-            return Table(list(self._from_lines(text)))
-        number, delimiter, _line = guesses[best]
-        self._columns(headings[best], f"line {number}")
-        grid = delimited.read_delimited(self.file, text, delimiter=delimiter, header_line=number)
-        return Table(list(self._from_grid(grid, "line")), delimiter)
-
-    def _from_lines(self, text: str) -> Iterator[Row]:
-        for number, line in delimited.numbered_lines(text):
-            if line.strip():
-                yield Row(self.file, f"line {number}", {self.required[0]: line})
-
-    def _from_workbook(self) -> list[Row]:
-        sheets = []
-        for name, grid in workbook.read_sheets(self.file):
-            if filled := [row for row in grid if any(row[1])]:
-                top = [cells for _number, cells in filled[:_HEADER_WITHIN_LINES]]
-                sheets.append((name, filled[self._likeliest_header(top) :]))
-        tables = [(name, grid) for name, grid in sheets if not self._missing(grid[0][1])]
-        if len(tables) > 1:
-            names = ", ".join(name for name, _grid in tables)
-            raise self.file.error(
-                _("several sheets hold such a table ({names}). Keep one.").format(names=names)
-            )
-        return list(self._from_grid((tables or sheets)[0][1], "row")) if sheets else []
-
-    def _from_grid(self, grid: Iterable[NumberedCells], unit: str) -> Iterator[Row]:
-        body = iter(grid)
-        header_number, headings = next(body)
-        columns = self._columns(headings, f"{unit} {header_number}")
-        names = list(map(plain, headings))
-        needed = max(columns[column] for column in self.required) + 1
-        for number, cells in body:
-            if not "".join(cells).strip():
-                continue
-            # Files that were joined end to end repeat their header.
-            if (
-                len(cells[0]) < _MAX_HEADING_LENGTH
-                and plain(cells[0]) in names
-                and set(map(plain, cells)) == set(names)
-            ):
-                if list(map(plain, cells)) != names:
-                    raise self.file.error(
-                        _("this is a second header, with the columns in another order."),
-                        f"{unit} {number}",
-                    )
-                continue
-            if len(cells) < needed or "".join(cells[len(headings) :]).strip():
-                raise self.file.error(
-                    _(
-                        "the header has {expected} fields, but this row has {found}. Put quotation "
-                        "marks around a text that holds the delimiter or a line break."
-                    ).format(expected=len(headings), found=len(cells)),
-                    f"{unit} {number}",
                 )
-            cells += [""] * (len(headings) - len(cells))
-            yield Row(
-                self.file, f"{unit} {number}", {name: cells[i] for name, i in columns.items()}
-            )
+                raise row.error(cause.format(column=column, code=ord(broken[0])))
 
-    def _from_record(self, place: str, record: dict[str, Any]) -> Row:
-        values = list(record.values())
-        row = Row(self.file, place, {})
-        for column, index in self._columns(list(record), place).items():
-            match values[index]:
-                case str(text):
-                    row.cells[column] = text
-                case None:
-                    row.cells[column] = ""
-                case list(texts) if column in _LISTS and all(isinstance(t, str) for t in texts):
-                    row.cells[column] = Several.of(texts)
-                case _:
-                    raise row.error(
-                        _("the {column} must be text or a number.").format(column=column)
-                    )
-        return row
 
-    def _likeliest_header(self, candidates: Iterable[list[str]]) -> int:
-        """The first row that names the most columns: a title may stand above it."""
-        scores = [len(find_columns(cells, self.wanted)) for cells in candidates]
-        return scores.index(max(scores))
+def _join_words(file: UserFile, rows: list[Row]) -> None:
+    changed = 0
+    for row in rows:
+        for column, text in row.cells.items():
+            if column not in _NOT_PROSE and (joined := joined_words(text)) != text:
+                is_list = isinstance(text, Several)
+                parts = list(map(joined_words, row.texts(column)))
+                row.cells[column], changed = Several.of(parts) if is_list else joined, changed + 1
+    file.note(_JOINED, changed)
 
-    def _surely_header(self, cells: Sequence[str]) -> bool:
-        """Not a sentence such as "Quick one, question"."""
-        all_known = len(find_columns(cells, self.wanted)) >= len(cells) and not self._missing(cells)
-        return all_known or self.required[0] in map(plain, cells)
 
-    def _missing(self, headings: Sequence[str]) -> list[str]:
-        found = find_columns(headings, self.required)
-        return [column for column in self.required if column not in found]
-
-    def _columns(self, headings: Sequence[str], place: str) -> dict[str, int]:
-        found = find_columns(headings, self.wanted)
-        if missing := [column for column in self.required if column not in found]:
-            raise self.file.error(
-                _("no column is named {missing}. The columns needed are: {needed}.").format(
-                    missing=_(" or ").join(missing), needed=", ".join(self.required)
-                ),
-                place,
-            )
-        for column, positions in found.items():
-            if len(positions) > 1:
-                names = _(" and ").join(headings[index].strip() for index in positions)
-                raise self.file.error(
-                    _("{names} could each be the {column}. Rename one.").format(
-                        names=names, column=column
-                    ),
-                    place,
-                )
-        return {column: positions[0] for column, positions in found.items()}
+def _note_spaces(file: UserFile, rows: list[Row]) -> None:
+    """If most of the first texts of some column have them."""
+    for column in rows[0].cells.keys() - _NOT_PROSE:
+        chinese = [text for row in rows[:200] if len(_HAN.findall(text := row.get(column))) > 3]
+        spaced = [text for text in chinese if _SPACED_HAN.search(text)]
+        if 2 * len(spaced) > len(chinese):
+            file.note(_SPACED, spaced[0][:20])

@@ -1,8 +1,11 @@
 """Excel workbooks."""
 
+import html
 import io
+import re
 import zipfile
 from collections.abc import Iterator
+from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -12,15 +15,30 @@ from models_core.files.source import UserFile
 
 MAGIC = b"PK\x03\x04"
 
+_EXACT_BELOW = 1e15  # Excel keeps 15 digits.
+_UNCOMPUTED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*><f>([^<]*)</f>(?:<v ?/>|<v>0?</v>)?</c>')
+
+
+class Converted(str):
+    """A fraction, date or error that a spreadsheet made of a text, which is now lost."""
+
+    __slots__ = ()
+
+
+def is_workbook(file: UserFile) -> bool:
+    return file.data.startswith(MAGIC)
+
 
 def read_sheets(file: UserFile) -> Iterator[tuple[str, list[NumberedCells]]]:
     try:
-        with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-            file.check_size(sum(member.file_size for member in archive.infolist()))
+        archive = zipfile.ZipFile(io.BytesIO(file.data))
+        file.check_size(sum(member.file_size for member in archive.infolist()))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        for name in workbook.sheet_names:
+        for index, name in enumerate(workbook.sheet_names, 1):
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
-            rows = sheet.to_python(skip_empty_area=False)
+            file.check_counts(cells=sheet.total_height * sheet.total_width)
+            rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            _restore_formulas(rows, archive, index)
             # People merge a post's cell down over its responses; only the top one holds the text.
             for (top, left), (bottom, _right) in sheet.merged_cell_ranges:
                 for row in rows[top + 1 : bottom + 1]:
@@ -32,6 +50,28 @@ def read_sheets(file: UserFile) -> Iterator[tuple[str, list[NumberedCells]]]:
         ) from error
 
 
+def _restore_formulas(rows: list[list[Any]], archive: zipfile.ZipFile, sheet: int) -> None:
+    """pandas writes a text that begins with = as a formula, which nothing has yet computed."""
+    names = "xl/workbook.xml", f"xl/worksheets/sheet{sheet}.xml"
+    if not set(names) <= set(archive.namelist()) or b"fullCalcOnLoad" not in archive.read(names[0]):
+        return
+    xml = archive.read(names[1])
+    for letters, row, formula in _UNCOMPUTED.findall(xml) if b"<f>" in xml else ():
+        column = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(letters)))
+        width = max(column, len(rows[0]) if rows else 0)
+        rows += [[""] * width for _ in range(int(row) - len(rows))]
+        cells = rows[int(row) - 1]
+        cells += [""] * (column - len(cells))
+        cells[column - 1] = f"={html.unescape(formula.decode())}"
+
+
 def _text(value: object) -> str:
-    # A workbook stores the 666 that someone typed as 666.0.
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    match value:
+        case str():
+            return value
+        case bool():
+            return str(value).upper()
+        # A workbook stores the 666 that someone typed as 666.0.
+        case int() | float() if abs(value) < _EXACT_BELOW and value == int(value):
+            return str(int(value))
+    return Converted(value)

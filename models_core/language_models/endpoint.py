@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,12 +17,10 @@ RETRIES = 5
 TIMEOUT_SECONDS = 600
 
 _LONGEST_ERROR = 400
-_ENDINGS = {"length": Problem.CUT_OFF, "abort": Problem.CUT_OFF, "error": Problem.CUT_OFF}
-_ENDINGS |= dict.fromkeys(("content_filter", "refusal"), Problem.REFUSED)
-_ABOUT_THE_POST = {
-    **dict.fromkeys(("content_filter", "content_policy", "invalid_prompt"), Problem.REFUSED),
-    **dict.fromkeys(("context_length", "context length", "context size"), Problem.TOO_LONG),
-}
+_FINISHED = {"", "stop", "eos", "eos_token", "end_turn", "stop_sequence"}
+_FILTERED = {"content_filter", "refusal", "sensitive"}
+_MAY_BE_THE_POST = {400, 413, 422}
+_SECRET_RUN = 8  # Characters of a key. A shorter one, such as "ollama", is only a stand-in.
 
 
 # The client's own types are not checked against what a server sends.
@@ -85,30 +84,31 @@ class EndpointSpeaker:
             )
             completion = msgspec.convert(json.loads(sent.content), _Completion)
         except openai.APIStatusError as error:
-            for words, problem in _ABOUT_THE_POST.items():
-                if error.status_code == 400 and words in str(error.body).lower():
-                    return Reply.of("", problem, seed, settings.model)
-            raise self._failure(f"answered {error.status_code}", error.body) from None
+            # Servers quote a wrong key back, in forms that we could not all hide.
+            said = "Check the key." if error.status_code in {401, 403} else error.body
+            failure = self._failure(f"answered {error.status_code}", said)
+            if error.status_code in _MAY_BE_THE_POST:
+                return Reply.of("", Problem.REJECTED, seed, str(failure))
+            raise failure from None
         except openai.APIConnectionError as error:
             raise self._failure("cannot be reached", error.message) from None
         except ValueError as error:
             raise self._failure("sent something other than a chat completion", error) from None
 
         choice = next(iter(completion.choices), _Choice())
-        content = choice.message.content or ""
+        content, ending = choice.message.content or "", (choice.finish_reason or "").lower()
         if isinstance(content, list):
             content = "".join(part.text for part in content if part.type == "text")
-        ending = _ENDINGS.get("refusal" if choice.message.refusal else choice.finish_reason or "")
-        version = (completion.model or settings.model, completion.system_fingerprint or "")
-        return Reply.of(
-            self._hidden(content), ending, seed, self._hidden(" ".join(version).strip())
-        )
+        problem = None if ending in _FINISHED else Problem.CUT_OFF
+        if choice.message.refusal or ending in _FILTERED:
+            problem = Problem.REFUSED
+        version = f"{completion.model or settings.model} {completion.system_fingerprint or ''}"
+        return Reply.of(content, problem, seed, version.strip())
 
     def _failure(self, what: str, detail: object) -> UserError:
-        # Servers quote a wrong key back, whole or in part.
-        said = "Check the key." if what.endswith(("401", "403")) else self._hidden(str(detail))
-        return UserError(f"The endpoint of {self.settings.model} {what}. {said[:_LONGEST_ERROR]}")
+        def hidden(word: re.Match[str]) -> str:
+            runs = (word[0][n : n + _SECRET_RUN] for n in range(len(word[0]) - _SECRET_RUN + 1))
+            return "[key]" if any(run in self._key for run in runs) else word[0]
 
-    def _hidden(self, text: str) -> str:
-        """A short stand-in such as "ollama" is no secret, and could be an ordinary word."""
-        return text.replace(self._key, "[key]") if len(self._key) > 8 else text
+        said = re.sub(r"[\w.+/=-]+", hidden, str(detail)[:_LONGEST_ERROR])
+        return UserError(f"The endpoint of {self.settings.model} {what}. {said}")

@@ -1,5 +1,6 @@
 """Asking a causal or sequence-to-sequence model of the Transformers library."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ import torch
 
 from models_core.device import choose_device
 from models_core.errors import UserError
-from models_core.language_models.replies import Problem, Reply
+from models_core.language_models.replies import Problem, Reply, opens_reasoning, without_reasoning
 from models_core.language_models.settings import HuggingFace
 
 DEFAULT_MAX_TOKENS = 256
@@ -21,13 +22,14 @@ _SAFELY: dict[str, Any] = {"trust_remote_code": False}
 class HuggingFaceSpeaker:
     concurrency = 1
 
-    def __init__(self, settings: HuggingFace, device: str = "auto") -> None:
+    def __init__(self, settings: HuggingFace, device: str = "auto", *, exact: bool = False) -> None:
+        """`exact`: in single precision, as on a CPU. Loading in another changes torch's default."""
         self.settings, self.device = settings, choose_device(device)
         with _loading(settings) as (transformers, source):
             config = transformers.AutoConfig.from_pretrained(source, **_SAFELY)
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(source, **_SAFELY)
             folder = Path(transformers.utils.cached_file(source, "config.json")).parent
-            dtype = torch.float32 if self.device.type == "cpu" else "auto"
+            dtype = torch.float32 if exact or self.device.type == "cpu" else "auto"
             self._model = _kind_of(transformers, config).from_pretrained(
                 source, use_safetensors=True, dtype=dtype, **_SAFELY
             )
@@ -55,12 +57,12 @@ class HuggingFaceSpeaker:
         if self._continues_text:
             text, line_end, _rest = text.lstrip().partition("\n")
             finished |= bool(line_end)
-        # The marks around reasoning may be special tokens, so those go only after it has.
-        seen = Reply.of(text, None if finished else Problem.CUT_OFF, seed, self._made_by)
-        text = seen.text
-        for token in self._special_tokens():
-            text = text.replace(token, "")
-        return Reply.of(text, seen.problem, seed, self._made_by)
+        # The marks around reasoning may be special tokens, so the others go only after it has.
+        text = without_reasoning(text)
+        if not opens_reasoning(text):
+            for token in self._special_tokens():
+                text = text.replace(token, "")
+        return Reply.of(text, None if finished else Problem.CUT_OFF, seed, self._made_by)
 
     def _prompt(self, turns: Sequence[str]) -> Any:
         from jinja2 import TemplateError
@@ -87,14 +89,18 @@ class HuggingFaceSpeaker:
             options["do_sample"] = True
         if self._continues_text:
             options["stopping_criteria"] = [_EndOfLine(self._tokenizer)]
-        return options | {"num_return_sequences": 1}
+        return options | {
+            "num_return_sequences": 1,
+            "forced_eos_token_id": None,  # It would make a reply that was cut off look finished.
+            "top_k": self._model.generation_config.top_k or 0,  # Not the library's own 50.
+        }
 
-    def _special_tokens(self) -> list[str]:
-        added = self._tokenizer.added_tokens_decoder.values()
-        return [
-            *self._tokenizer.all_special_tokens,
-            *(each.content for each in added if each.special),
-        ]
+    def _special_tokens(self) -> set[str]:
+        """An unknown word stays, so that the checks before opening can point it out."""
+        added = (
+            each.content for each in self._tokenizer.added_tokens_decoder.values() if each.special
+        )
+        return {*self._tokenizer.all_special_tokens, *added} - {self._tokenizer.unk_token}
 
 
 class _EndOfLine:
@@ -113,7 +119,9 @@ def weight_bytes(settings: HuggingFace) -> int:
     with _loading(settings) as (transformers, source), torch.device("meta"):
         config = transformers.AutoConfig.from_pretrained(source, **_SAFELY)
         return 4 * int(
-            _kind_of(transformers, config).from_config(config, **_SAFELY).num_parameters()
+            _kind_of(transformers, config)
+            .from_config(config, dtype=torch.float32, **_SAFELY)
+            .num_parameters()
         )
 
 
@@ -124,6 +132,8 @@ def _kind_of(transformers: Any, config: Any) -> Any:
 
 @contextmanager
 def _loading(settings: HuggingFace) -> Iterator[tuple[Any, str]]:
+    # For a model with only a pickle, it would ask the Hub to convert that, in public.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         import transformers
     except ImportError as error:

@@ -6,25 +6,48 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from models_core.errors import gettext_noop
-from models_core.files.table import MAX_TEXT_LENGTH, UNSTORABLE
+from models_core.files.limits import MAX_TEXT_LENGTH
+from models_core.files.table import UNSTORABLE
 
 
 class Problem(StrEnum):
     REFUSED = gettext_noop("refused")
     EMPTY = gettext_noop("empty")
     CUT_OFF = gettext_noop("cut off")
+    MARKED_UP = gettext_noop("has the model's own markup")
+    REJECTED = gettext_noop("rejected by the server")
     TOO_LONG = gettext_noop("post too long")
 
 
 _TAGS = "think|thinking|thought|reasoning|seed:think"
-_OPENS_REASONING = re.compile(
-    rf"<({_TAGS})>|\[THINK]|◁think▷|<\|channel\|>analysis|<\|begin_of_thought\|>", re.IGNORECASE
+_OPENS = (
+    rf"<(?:{_TAGS})>|\[THINK]|◁think▷|<\|channel\|>analysis|<\|channel>thought"
+    r"|<\|(?:begin_of_thought|START_THINKING)\|>"
 )
-_CLOSES_REASONING = re.compile(
-    rf"</(?:{_TAGS})>|\[/THINK]|◁/think▷|<\|channel\|>final<\|message\|>|assistantfinal"
-    r"|<\|end_of_thought\|>",
-    re.IGNORECASE,
+_CLOSES = (
+    rf"</(?:{_TAGS})>|\[/THINK]|◁/think▷|<\|channel\|>final<\|message\|>|assistantfinal|<channel\|>"
+    r"|<\|(?:end_of_thought|END_THINKING)\|>"
 )
+_REASONING = re.compile(
+    # A chat template may have opened it, so that the reply has only its end.
+    rf"(?:{_OPENS}).*?(?:{_CLOSES})|\A(?:(?!{_OPENS}).)*?(?:\n(?:{_CLOSES})|(?:{_CLOSES})(?=\S|\n))",
+    re.IGNORECASE | re.DOTALL,
+)
+_WRAPPED = re.compile(
+    r"<(?:answer|\|begin_of_solution\||\|START_RESPONSE\|)>(.*)"
+    r"<(?:/answer|\|end_of_solution\||\|END_RESPONSE\|)>",
+    re.DOTALL,
+)
+_UNFINISHED, _MARKUP = re.compile(_OPENS, re.IGNORECASE), re.compile(rf"{_CLOSES}|<\|\w+\|?>")
+
+
+def without_reasoning(content: str) -> str:
+    text = _REASONING.sub("", content).strip()
+    return wrapped[1].strip() if (wrapped := _WRAPPED.fullmatch(text)) else text
+
+
+def opens_reasoning(text: str) -> bool:
+    return bool(_UNFINISHED.search(text))
 
 
 class Reply(NamedTuple):
@@ -33,16 +56,15 @@ class Reply(NamedTuple):
     problem: Problem | None
     seed: int | None
     made_by: str
-    """The model and its version, as its server or its files name them."""
+    """The model and its version, as its server or its files name them; or why it was rejected."""
 
     @classmethod
     def of(cls, content: str, problem: Problem | None, seed: int | None, made_by: str) -> "Reply":
-        # A chat template may open the reasoning itself, so only its end can be relied on.
-        text = UNSTORABLE.sub("\ufffd", _CLOSES_REASONING.split(content)[-1]).strip()
-        if problem is None and (_OPENS_REASONING.search(text) or len(text) > MAX_TEXT_LENGTH):
+        text = UNSTORABLE.sub("\ufffd", without_reasoning(content))
+        if problem is None and (opens_reasoning(text) or len(text) > MAX_TEXT_LENGTH):
             problem = Problem.CUT_OFF
-        if problem is None and not text:
-            problem = Problem.EMPTY
+        if problem is None and (_MARKUP.search(text) or not text):
+            problem = Problem.MARKED_UP if text else Problem.EMPTY
         return cls("" if problem else text, problem, seed, UNSTORABLE.sub("", made_by))
 
 

@@ -1,6 +1,7 @@
 """Which language model, and how it is asked. Reading this loads no client and no torch."""
 
 import hashlib
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from msgspec import Struct
 
 from models_core.errors import UserError
 from models_core.errors import gettext as _
+from models_core.files.table import UNSTORABLE
 
 POST = "{post}"
 DEFAULT_CONCURRENCY = 4
@@ -23,7 +25,8 @@ Messages = list[dict[str, str]]
 # So that the variable of the site's own secrets cannot be named.
 _KEY_VARIABLE = re.compile(r"[A-Z0-9_]*API_KEY[A-Z0-9_]*")
 _ADDRESS = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+])(:\d{1,5})?(/[^\s?#]*)?")
-_OUR_OWN_FIELDS = {"model", "messages", "n", "stream"}
+_OUR_OWN_FIELDS = {"model", "messages", "n", "stream", "seed", "temperature", "top_p", "max_tokens"}
+_LIKE_A_KEY = re.compile(r'"[^"]*(key|secret|password|auth|token(?!s))[^"]*":', re.IGNORECASE)
 
 
 def is_free_of_keys(text: str) -> bool:
@@ -69,6 +72,10 @@ class Prompting(Struct, frozen=True, kw_only=True, tag_field="kind"):
         values = {name: getattr(self, name) for name in Prompting.__struct_fields__}
         return {name: value for name, value in values.items() if value not in (None, "")}
 
+    @property
+    def described(self) -> list[tuple[str, Any]]:
+        return list(self.recorded.items())
+
 
 class Endpoint(Prompting, frozen=True, kw_only=True, tag="endpoint"):
     url: str
@@ -89,6 +96,13 @@ class Endpoint(Prompting, frozen=True, kw_only=True, tag="endpoint"):
             )
         if ours := _OUR_OWN_FIELDS.intersection(self.extra):
             raise UserError(_("Rejoinder sets the field %s itself.") % min(ours))
+        written = json.dumps(self.extra)
+        if _LIKE_A_KEY.search(written):
+            raise UserError(_("Further fields are shown and exported, so they cannot hold a key."))
+        if re.search(r"\\u0000|\bNaN\b|\bInfinity\b", written) or UNSTORABLE.search(
+            json.dumps(self.extra, ensure_ascii=False)
+        ):
+            raise UserError(_("Give a JSON object."))
 
     @property
     def is_openai(self) -> bool:

@@ -16,7 +16,9 @@ def campaign() -> None:
 
 @campaign.command()
 @click.argument("slug")
-@click.option("--responses", type=options.USER_FILE, help="Your own systems' responses.")
+@click.option(
+    "--responses", type=options.USER_FILE, multiple=True, help="Your systems' own. Repeatable."
+)
 @click.option("--posts", type=options.USER_FILE, help="Needed only without --responses.")
 @click.option(
     "--system",
@@ -69,6 +71,7 @@ def campaign() -> None:
     show_default=True,
 )
 @options.beam
+@options.reading
 @options.as_json
 def create(
     *,
@@ -156,6 +159,7 @@ def export(slug: str, format_name: str, identities: bool) -> None:
 @click.option("--title", default="", help="By default, SLUG.")
 @options.scale
 @options.acceptable_from
+@options.reading
 def upload(slug: str, file: UserFile, title: str, scale: str, acceptable_from: str | None) -> None:
     """Give labels that were collected elsewhere a dashboard."""
     parsed_scale = Scale.parse(scale, acceptable_from)

@@ -42,6 +42,7 @@ _EXISTING = click.Path(exists=True, path_type=Path)
 @options.beam
 @options.int8
 @options.device
+@options.reading
 @options.as_json
 def evaluate(
     *,
@@ -71,7 +72,7 @@ def evaluate(
 
     found: list[tuple[str, Entrant]] = []
     for path in (source for source in sources if source not in folders):
-        listed = read_responses(UserFile.at(path), posts)[1]
+        listed = read_responses([options.user_file(path)], posts)[1]
         found += automatic.entrants_from(listed, posts=len(posts), source=str(path)).items()
     if labels:
         found += _labelled(labels, Scale.parse(scale, acceptable_from), posts)
@@ -128,7 +129,7 @@ def _labelled(
     from annotation.results.report import graded_measures
 
     graded = graded_measures(Analysis(read_labels(file, scale).study, Choice()))
-    listed = read_responses(file, posts)[1]
+    listed = read_responses([file], posts)[1]
     for name, entrant in entrants_from(listed, posts=len(posts), source=file.name).items():
         entrant.measures = graded[name]
         yield name, entrant

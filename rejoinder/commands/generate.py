@@ -18,6 +18,7 @@ from rejoinder.commands.progress import progress_bar
 @options.beam
 @options.int8
 @options.device
+@options.reading
 @options.as_json
 def generate(
     *,

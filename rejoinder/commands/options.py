@@ -1,13 +1,17 @@
 """Options and output that several commands share."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from annotation.scale import DEFAULT_LEVELS
 from models_core.catalogue import DEFAULT_BEAM, MAX_BEAM
-from models_core.files.source import UserFile
+from models_core.files.source import ENCODINGS, Reading, UserFile
+
+_READING = "rejoinder.reading"
 
 
 class UserFileType(click.File):
@@ -20,7 +24,49 @@ class UserFileType(click.File):
         self, value: str, param: click.Parameter | None, ctx: click.Context | None
     ) -> UserFile:
         name = "standard input" if value == "-" else Path(value).name
-        return UserFile.from_stream(name, super().convert(value, param, ctx))
+        context = ctx or click.get_current_context()
+        reading = Reading(**context.meta.get(_READING, {}))
+        file = UserFile.from_stream(name, super().convert(value, param, context), reading)
+        context.call_on_close(lambda: tell_notes(file))
+        return file
+
+
+def user_file(path: Path) -> UserFile:
+    return USER_FILE.convert(str(path), None, None)
+
+
+def tell_notes(file: UserFile) -> None:
+    """Once, and by the end of the command at the latest."""
+    for note in file.seen.told():
+        click.echo(f"{file.name}: {note}", err=True)
+    file.seen.notes.clear()
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """How the command's files are read, where that is not to be detected."""
+
+    def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
+        chosen = dict(value) if option.name == "columns" else value
+        if chosen:
+            context.meta.setdefault(_READING, {})[option.name] = chosen
+
+    def option(*names: str, **settings: Any) -> Any:
+        return click.option(*names, **settings, is_eager=True, expose_value=False, callback=keep)
+
+    for add in (
+        option("--join-words", is_flag=True, help="Take out the spaces between Chinese words."),
+        option(
+            "--column",
+            "columns",
+            type=(str, str),
+            metavar="HEADING NAME",
+            multiple=True,
+            help="Read a column as post, response and so on, or ignore it. Repeatable.",
+        ),
+        option("--encoding", type=click.Choice(ENCODINGS), help="By default, it is detected."),
+    ):
+        command = add(command)
+    return command
 
 
 USER_FILE = UserFileType()

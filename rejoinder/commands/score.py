@@ -57,6 +57,7 @@ def _repeatable(name: str, parameter: str, meaning: str) -> Callable[[Command], 
     type=click.Path(file_okay=False, path_type=Path),
     help="Also write every table and figure to this folder.",
 )
+@options.reading
 @options.as_json
 def score(*, out: Path | None, as_json: bool, **asked: Any) -> None:
     """Compute a study's figures from a labels file, or from a campaign's archive."""

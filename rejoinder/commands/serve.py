@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import click
 
 from models_core.errors import UserError
-from models_core.files.source import MAX_BYTES
+from models_core.files.limits import MAX_BYTES
 from rejoinder import startup
 
 THREADS = 6  # Two of them may be waiting for the demo.

@@ -7,7 +7,7 @@ from rich.progress import Progress, TaskID
 from models_core.card import Epoch
 from models_core.catalogue import RECIPES, SIZES, SYSTEMS, systems_served_by
 from models_core.corpus import read_corpus
-from models_core.files.source import UserFile
+from models_core.files.dialogues import PARALLEL
 from models_core.settings import MAX_EPOCHS, MAX_SEED, TrainingSettings
 from models_core.training.observer import Observer
 from rejoinder.commands import options
@@ -20,7 +20,9 @@ _COLLAPSES = {
 
 
 @click.command()
-@click.argument("file", metavar="CORPUS", type=options.USER_FILE)
+@click.argument(
+    "paths", metavar="CORPUS...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
 @click.option("--system", type=click.Choice(list(SYSTEMS)), required=True)
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
 @click.option(
@@ -37,14 +39,23 @@ _COLLAPSES = {
     "--reuse", type=options.CHECKPOINT_FOLDER, help="A checkpoint whose parts to copy in."
 )
 @options.device
+@options.reading
 @options.as_json
 def train(
-    *, file: UserFile, out: Path, reuse: Path | None, device: str, as_json: bool, **settings: Any
+    *,
+    paths: tuple[Path, ...],
+    out: Path,
+    reuse: Path | None,
+    device: str,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     """Train a system on a corpus. The same command resumes a stopped run."""
-    corpus = read_corpus(file)
-    skipped = f" Rows left out as half empty: {corpus.skipped:,}." if corpus.skipped else ""
-    click.echo(f"{corpus.name}: {len(corpus.pairs):,} pairs.{skipped}", err=True)
+    files = [options.user_file(path) for path in _with_their_responses(paths)]
+    corpus = read_corpus(*files)
+    for file in files:
+        options.tell_notes(file)
+    click.echo(f"{corpus.name}: {len(corpus.pairs):,} pairs.", err=True)
     from models_core.training import trainer
 
     with progress_bar() as bar:
@@ -67,6 +78,11 @@ def train(
         options.print_json({"out": str(out)} | card.summary())
     else:
         click.echo(f"{out} answers as: {', '.join(systems_served_by(card.stored_parts))}.")
+
+
+def _with_their_responses(paths: tuple[Path, ...]) -> list[Path]:
+    beside = [path.with_suffix(PARALLEL[path.suffix]) for path in paths if path.suffix in PARALLEL]
+    return list(dict.fromkeys([*paths, *filter(Path.exists, beside)]))
 
 
 class _Display(Observer):

@@ -10,22 +10,25 @@ from rejoinder.commands import options
 @options.device
 @click.option(
     "--queue",
-    type=click.Choice(["batch", "demo"]),
-    default="batch",
-    show_default=True,
-    help="Training and filling, or the demo.",
+    "queues",
+    type=click.Choice(["batch", "quick", "demo"]),
+    multiple=True,
+    default=["batch", "quick"],
+    help="Training and filling; uploads and measures; or the demo. By default, the first two.",
 )
 @click.option("--embedded", is_flag=True, hidden=True, help="Stop when standard input closes.")
-def worker(device: str, queue: str, embedded: bool) -> None:
+def worker(device: str, queues: tuple[str, ...], embedded: bool) -> None:
     """Run jobs."""
-    if embedded and queue == "batch" and hasattr(os, "nice"):
+    if embedded and "batch" in queues and hasattr(os, "nice"):
         os.nice(10)  # On the site's own machine, labelers and the demo go first.
     startup.await_database()
-    from models_core.device import choose_device
     from rejoinder import wal
     from worker.process import run_worker
 
-    chosen = str(choose_device(device))
+    if queues != ("quick",):
+        from models_core.device import choose_device
+
+        device = str(choose_device(device))
     if not embedded:
         wal.checkpoint_in_background()
-    run_worker(queue=queue, device=chosen, stop_with_parent=embedded)
+    run_worker(queues=queues, device=device, stop_with_parent=embedded)

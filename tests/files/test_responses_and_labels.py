@@ -24,7 +24,7 @@ def file_of(text):
 
 
 def ranked(text, posts=None):
-    return [tuple(each) for each in read_responses(file_of(text), posts)[1]]
+    return [tuple(each) for each in read_responses([file_of(text)], posts)[1]]
 
 
 def test_without_ranks_rows_rank_in_order_and_repeats_and_empty_responses_count():

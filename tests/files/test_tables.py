@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models_core.errors import UserError
-from models_core.files import source
+from models_core.files import limits
 from models_core.files.source import UserFile
 from models_core.files.table import read_table
 from models_core.posts import read_posts
@@ -28,8 +28,8 @@ RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
 
 def read(name, data):
     data = data.encode() if isinstance(data, str) else data
-    table = read_table(UserFile.from_stream(name, io.BytesIO(data)), required=HEADER)
-    return [(row["post"], row["response"]) for row in table.rows]
+    rows = read_table(UserFile.from_stream(name, io.BytesIO(data)), required=HEADER)
+    return [(row["post"], row["response"]) for row in rows]
 
 
 def xlsx(*sheets):
@@ -139,7 +139,7 @@ FAULTS = {
     "cut.csv.gz": (gzip.compress(CSV.encode())[:-9], "the gzip data is damaged"),
     "cut.xlsx": (xlsx([HEADER])[:300], "not a readable xlsx workbook"),
     "two.xlsx": (xlsx([HEADER, *ROWS], [HEADER, *ROWS]), "several sheets hold such a table"),
-    "picture.csv": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "this is not text"),
+    "picture.csv": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "this is not UTF-8 text"),
 }
 
 
@@ -156,7 +156,7 @@ def test_a_fault_is_named_with_its_place(name):
     ids=["plain", "gzip", "xlsx"],
 )
 def test_a_file_past_the_limit_is_refused_however_well_it_packs(monkeypatch, data):
-    monkeypatch.setattr(source, "MAX_BYTES", 20_000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 20_000)
     with pytest.raises(UserError, match="more than the limit"):
         read("big", data)
 
@@ -204,3 +204,16 @@ def test_json_can_give_a_post_as_turns():
 def test_contradictory_posts_are_refused(text, message):
     with pytest.raises(UserError, match=message):
         posts_in("posts.csv", text)
+
+
+def test_what_a_spreadsheet_has_made_of_a_text_is_refused_and_not_read_as_a_number():
+    with pytest.raises(UserError, match=r"row 2: the spreadsheet has turned .* response into 0\.5"):
+        read("percent.xlsx", xlsx([HEADER, ("a", 0.5)]))
+
+
+def test_a_text_that_pandas_wrote_as_a_formula_is_read_as_typed():
+    workbook = openpyxl.Workbook()
+    for row in (HEADER, ("a", "=1+1")):
+        workbook.active.append(row)
+    workbook.save(data := io.BytesIO())
+    assert read("pandas.xlsx", data.getvalue()) == [("a", "=1+1")]

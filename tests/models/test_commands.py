@@ -18,7 +18,7 @@ def test_train_then_generate(tmp_path, posts):
     result = run(
         "train", corpus, "--system", "erm-25", "--out", out, "--size", "tiny", "--epochs", 2
     )
-    assert "200 pairs. Rows left out as half empty: 1." in result.stderr
+    assert "the response is empty: 1.\ncorpus.csv: 200 pairs." in result.stderr
     assert "erm-25, epoch 2" in result.stderr
     assert "mechanisms in use, expected K" in result.stderr
 

@@ -76,8 +76,14 @@ def test_turns_alternate_from_the_user_to_the_user(turns):
         ((200, {}, {"choices": []}), "", Problem.EMPTY),
         (completion(None, refusal="I cannot."), "", Problem.REFUSED),
         (completion("So", "content_filter"), "", Problem.REFUSED),
-        ((400, {}, {"error": {"code": "content_filter"}}), "", Problem.REFUSED),
-        ((400, {}, {"message": "The maximum context length is 8."}), "", Problem.TOO_LONG),
+        ((400, {}, {"error": {"code": "content_filter"}}), "", Problem.REJECTED),
+        ((400, {}, {"message": "The maximum context length is 8."}), "", Problem.REJECTED),
+        (completion("Hello, I", "abort"), "", Problem.CUT_OFF),
+        (completion("Hello", "eos_token"), "Hello", None),
+        (completion("<|channel>thought\nhm<channel|>Hello"), "Hello", None),
+        (completion("<think>hm</think><answer>Hello</answer>"), "Hello", None),
+        (completion("Hello<|im_end|>"), "", Problem.MARKED_UP),
+        (completion("End it with </think> there."), "", Problem.MARKED_UP),
     ],
 )
 def test_reasoning_is_dropped_and_what_is_no_response_is_named(

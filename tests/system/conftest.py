@@ -1,29 +1,27 @@
 import re
 import shutil
-import uuid
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
-import psycopg2
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.support.services import postgres_server, redis_server
+from benchmarks.services import postgres_server, redis_server
 from tests.support.site import Site
 from tests.system.pages import join
 
 
 @pytest.fixture(scope="package")
 def postgres():
-    with postgres_server() as url:
-        yield url
+    with postgres_server() as server:
+        yield server
 
 
 @pytest.fixture
 def site_with(tmp_path):
     with ExitStack() as stack:
 
-        def create(**options):
-            site = Site(tmp_path, **options)
+        def create(name="", **options):
+            site = Site(tmp_path / name, **options)
             stack.callback(site.stop)
             return site
 
@@ -40,13 +38,9 @@ def either_stack(request, tmp_path):
     with ExitStack() as stack:
         environment = {}
         if "Redis" in request.param:
-            server, name = request.getfixturevalue("postgres"), f"test_{uuid.uuid4().hex}"
-            with closing(psycopg2.connect(f"{server}/postgres")) as connection:
-                connection.autocommit = True
-                connection.cursor().execute(f"create database {name}")
             environment = {
-                "DATABASE_URL": f"{server}/{name}",
-                "REDIS_URL": stack.enter_context(redis_server()),
+                "DATABASE_URL": request.getfixturevalue("postgres").new_database(),
+                "REDIS_URL": stack.enter_context(redis_server()).url,
             }
         site = Site(tmp_path, **environment)
         stack.callback(site.stop)

@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks.site import PASSWORD
 from tests.support.files import MARK, csv_bytes, response_rows
-from tests.support.site import PASSWORD
 from tests.system.pages import exported, finish, group_key, join, press, saved
 
 
@@ -123,6 +123,7 @@ def test_an_admin_sets_a_password_fills_a_campaign_and_reads_its_results(
     page.get_by_label("seq2seq · mine").check()
     page.get_by_label("Labelers for each post").fill("1")
     page.get_by_role("button", name="Create campaign").click()
+    page.get_by_role("button", name="Import").click()
     page.get_by_role("button", name="Open for labelling").click()  # It appears by itself.
     page.get_by_role("link", name="Invite links").click()
 

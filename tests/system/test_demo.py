@@ -8,9 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import planted
+from benchmarks.services import wait_for
 from tests.support.endpoint import completion, echo
-from tests.support.files import csv_bytes
-from tests.support.services import wait_for
 from tests.system.test_tour import SCREENS, Visitor
 
 
@@ -35,20 +34,8 @@ def test_each_system_answers_when_ready_even_while_a_model_trains(
     site.run("model", "endpoint", "slow", "--url", endpoint.url, "--model", "m")
     site.run("model", "add", checkpoints("seq2seq"), "--name", "quick")
     admin, page = signed_in_page(context, site)
-    form = {
-        "name": "m",
-        "system": "erm-25",
-        "size": "tiny",
-        "epochs": 200,
-        "seed": 0,
-        "recipe": "balanced",
-    }
-    admin.post(
-        "/train-model/",
-        data=form | {"csrfmiddlewaretoken": admin.cookies["rejoinder_csrf"]},
-        files={"corpus": ("c.csv", csv_bytes([("post", "response"), *planted.pairs(20_000)]))},
-    )
-    wait_for(lambda: site.count("jobs_job", "state = 'running'"), "the training")
+    site.start_training(admin, planted.pairs(20_000), epochs=200)
+    wait_for(lambda: site.count("jobs_job", "state = 'running' and task = 'train'"), "the training")
 
     page.goto(f"{site.address}/demo/")
     page.keyboard.type("one tea pr1vate")

@@ -8,10 +8,10 @@ from pathlib import Path
 import httpx
 import pytest
 
+from benchmarks.services import wait_for
 from rejoinder import wal
 from tests.support.files import response_rows
 from tests.support.labelers import label_everything
-from tests.support.services import wait_for
 
 ROOT = Path(__file__).parents[2]
 

@@ -7,8 +7,8 @@ from axe_playwright_python.sync_playwright import Axe
 from django.utils import translation
 from playwright.sync_api import expect
 
+from benchmarks.site import PASSWORD
 from tests.support.files import csv_bytes, response_rows
-from tests.support.site import PASSWORD
 from tests.system.pages import press
 
 WCAG_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
@@ -82,6 +82,8 @@ def set_up(admin):
     admin.upload("Your own responses", response_rows(2))
     admin.sees("Scale and guidelines", "new")
     admin.click("Create campaign")
+    admin.sees("Take out the spaces between Chinese words", "files")
+    admin.click("Import")
     admin.sees("Saved by merging identical texts", "draft")
     admin.click("Add practice and checks")
     admin.click("Name them")
@@ -92,6 +94,7 @@ def set_up(admin):
     admin.upload("File", PRACTICE)
     admin.sees("Practice round", "upload")
     admin.click("Save")
+    admin.click("Import")
     admin.sees("None of these enters the results.", "set-up")
     admin.click("Change settings")
     admin.sees("Hidden repeats in each post", "settings")
@@ -153,6 +156,7 @@ def oversee(admin):
     admin.sees("There is nothing here that the campaign does not have.", "add")
     admin.upload("Your own responses", NEWCOMER)
     admin.click("Add")
+    admin.click("Import")
     admin.sees("For example, the posts with these ids:", "findings")
     admin.click("Labelers")
     admin.page.get_by_role("row").filter(has_text="p1").get_by_role("link").click()
@@ -163,7 +167,7 @@ def oversee(admin):
     admin.click("Show the figures with them")
     admin.sees("Leave the excluded labelers out", "results")
     admin.click("API")
-    admin.page.locator("summary", has_text="/additions").click()
+    admin.page.locator("summary", has_text="/additions").first.click()
     admin.sees("OpenAPI schema", "api")
     admin.click("Campaigns")
     admin.click("pilot")

@@ -5,10 +5,9 @@ import signal
 import pytest
 
 from benchmarks import planted
+from benchmarks.services import redis_server, wait_for
 from models_core.checkpoint import Checkpoint
 from models_core.generation import generate
-from tests.support.files import csv_bytes
-from tests.support.services import free_port, redis_server, wait_for
 
 POSTS = list(dict.fromkeys(post for _, post, _ in planted.posts(200, seed=5)))
 
@@ -83,24 +82,12 @@ def test_stopping_the_server_stops_its_worker_and_training_goes_on_at_the_next_s
     # So long that only a job that was handed back can go on in time.
     site = site_with(REJOINDER_WORKER_TIMEOUT="600").serve()
     admin = site.admin()
-    form = {
-        "name": "m",
-        "system": "erm-25",
-        "size": "tiny",
-        "epochs": 9,
-        "seed": 0,
-        "recipe": "balanced",
-    }
-    admin.post(
-        "/train-model/",
-        data=form | {"csrfmiddlewaretoken": admin.cookies["rejoinder_csrf"]},
-        files={"corpus": ("c.csv", csv_bytes([("post", "response"), *planted.pairs(2000)]))},
-    )
+    site.start_training(admin, planted.pairs(2000), epochs=9)
     wait_for(lambda: site.count("trained_trainedmodel", "folder != ''"), "the first epoch")
     site.server.send_signal(stop)
     assert site.server.wait(30) == (0 if stop == signal.SIGINT else -stop)
     wait_for(lambda: is_gone(site.worker_pids()[0]), "the worker to end")
-    assert site.query("select state from jobs_job") == [("queued",)]
+    assert site.query("select state from jobs_job where task = 'train'") == [("queued",)]
 
     site.serve()
     wait_for(lambda: site.count("trained_trainedmodel", "ready"), "the training")
@@ -111,13 +98,13 @@ def test_stopping_the_server_stops_its_worker_and_training_goes_on_at_the_next_s
 
 
 def test_jobs_queued_while_redis_was_down_run_when_it_is_back(site_with, checkpoints):
-    port = free_port()
-    with redis_server(port) as url:
-        site = site_with(REDIS_URL=url).serve()
+    with redis_server() as redis:
+        site = site_with(REDIS_URL=redis.url).serve()
         site.start("worker")
         wait_for(site.worker_pids, "the worker")
-    start_fill(site, checkpoints("erm-25"), POSTS[:15])
-    with redis_server(port):
+        redis.kill()
+        start_fill(site, checkpoints("erm-25"), POSTS[:15])
+        redis.start()
         wait_for(lambda: is_open(site), "the fill")
         site.stop()
     assert site.count("campaigns_response") == 15 * 25

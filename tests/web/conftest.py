@@ -8,15 +8,10 @@ from annotation.accounts.tokens import new_api_token
 from annotation.campaigns.creation import Plan, create_campaign
 from annotation.campaigns.labelers import token_of
 from annotation.campaigns.models import Membership
-from annotation.jobs.models import Job
 from annotation.trained.actions import add_checkpoint
 from tests.support.files import csv_bytes, csv_file, response_rows
+from tests.support.jobs import do_jobs
 from tests.support.labelers import simulated_answers
-from worker.app import run_job
-from worker.filling import fill_batch
-from worker.measuring import measure_campaign
-from worker.surveying import survey_mechanisms
-from worker.training import train_model
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +77,7 @@ class Script:
 def campaign_of():
     def create(slug="study", *, rows=None, posts=3, **plan):
         return create_campaign(
-            Plan(slug=slug, responses=csv_file(rows or response_rows(posts)), **plan)
+            Plan(slug=slug, responses=[csv_file(rows or response_rows(posts))], **plan)
         )
 
     return create
@@ -153,15 +148,4 @@ def model_of(checkpoints):
 
 @pytest.fixture
 def work():
-    """Do the jobs that are ready, as a worker would, in this process."""
-
-    def run(at_most=1000):
-        functions = {"train": train_model, "fill": fill_batch, "measure": measure_campaign}
-        functions["survey"] = survey_mechanisms
-        for _ in range(at_most):
-            if job := Job.objects.ready().order_by("pk").first():
-                run_job(job.pk, functions[job.task])
-            else:
-                break
-
-    return run
+    return do_jobs

@@ -8,6 +8,7 @@ from annotation.campaigns.models import Campaign, Post, Response
 from annotation.jobs.models import Job
 from tests.support.commands import refusal, run, run_json
 from tests.support.files import csv_bytes, csv_file, response_rows
+from tests.support.jobs import send_and_import
 
 FORM = {
     "slug": "study",
@@ -25,7 +26,7 @@ RESPONSES = csv_bytes(response_rows(2))
 def submit(client, posts=None, responses=None, **fields):
     files = {"posts": ("posts.txt", posts), "responses": ("responses.csv", responses)}
     uploads = {field: SimpleUploadedFile(*file) for field, file in files.items() if file[1]}
-    return client.post("/new-campaign/", FORM | uploads | fields, follow=True)
+    return send_and_import(client, "/new-campaign/", FORM | uploads | fields)
 
 
 def stage():
@@ -48,7 +49,7 @@ def test_trained_and_uploaded_systems_share_a_campaign_that_opens_only_when_full
     trained = ["erm:erm-25", "erm:erm-25-all", "s1:seq2seq", "s2:seq2seq"]
     page = submit(owner, responses=RESPONSES, trained=trained).text
     assert "No worker is running" in page
-    assert Job.objects.count() == 3  # ERM's two systems share one.
+    assert Job.objects.filter(task="fill").count() == 3  # ERM's two systems share one.
     owner.post("/campaigns/study/stage/", {"stage": "open"})
     assert stage() == "draft"
 
@@ -85,7 +86,7 @@ def test_bad_input_is_explained_and_leaves_nothing(owner, fields, message):
 @pytest.mark.django_db(transaction=True)
 def test_a_failure_in_the_middle_of_an_import_leaves_nothing(campaign_of):
     def fail_on_second_chunk(execute, sql, *rest):
-        if sql.startswith('INSERT INTO "campaigns_response"') and Response.objects.count() >= 2000:
+        if sql.startswith("INSERT INTO campaigns_response") and Response.objects.count() >= 2000:
             raise OSError("disk full")
         return execute(sql, *rest)
 

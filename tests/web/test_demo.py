@@ -29,7 +29,7 @@ ERM = "erm-25:erm-25"
 @pytest.fixture(autouse=True)
 def erm(model_of, monkeypatch):
     cache.clear()
-    sweep.check_in(worker="demo", queue="demo")
+    sweep.check_in(worker="demo", queues=["demo"])
     # The test's transaction is on the one connection, which a worker would close between tasks.
     monkeypatch.setattr(answering, "close_old_connections", lambda: None)
     return model_of("erm-25")

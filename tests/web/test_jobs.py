@@ -12,12 +12,13 @@ from annotation.jobs.models import Job
 from annotation.trained.actions import start_training
 from annotation.trained.models import TrainedModel
 from benchmarks import planted
+from models_core.corpus import Corpus
 from models_core.settings import TrainingSettings
 from tests.support.files import csv_file
 from worker.filling import fill_batch
 from worker.training import train_model
 
-CORPUS = [("post", "response"), *planted.pairs(150)]
+CORPUS = Corpus("planted", planted.pairs(150))
 
 
 def fill_with(model):
@@ -100,12 +101,12 @@ def test_a_failure_is_shown_in_words_and_can_be_retried(fill, owner, work, setti
 
 def test_the_page_stops_asking_for_a_worker_when_one_checks_in(fill, owner):
     assert "No worker is running" in owner.get("/").text
-    sweep.check_in(worker="w", queue="batch")
+    sweep.check_in(worker="w", queues=["batch"])
     assert "No worker is running" not in owner.get("/").text
 
 
 def test_a_cancelled_training_stops_at_once_and_keeps_nothing():
-    start_training(name="m", corpus=csv_file(CORPUS), settings=TrainingSettings("seq2seq", "tiny"))
+    start_training(name="m", corpus=CORPUS, settings=TrainingSettings("seq2seq", "tiny"))
     attempt = Attempt.claim(first_job().pk)
     Job.objects.update(state="cancelled")
     with pytest.raises(SupersededError):
@@ -114,9 +115,7 @@ def test_a_cancelled_training_stops_at_once_and_keeps_nothing():
 
 
 def test_a_fill_waits_for_its_model(work):
-    model = start_training(
-        name="m", corpus=csv_file(CORPUS), settings=TrainingSettings("seq2seq", "tiny", 1)
-    )
+    model = start_training(name="m", corpus=CORPUS, settings=TrainingSettings("seq2seq", "tiny", 1))
     fill_with(model)
     assert Attempt.claim(Job.objects.filter(task="fill").first().pk) is None
     work()

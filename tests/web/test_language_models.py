@@ -85,6 +85,32 @@ def test_a_reply_that_is_no_response_is_reported_and_holds_the_opening(duel, end
     assert "left out, refused: 2" in api("/duel/results")["about"]["sources"]["one"]
 
 
+def test_one_rejected_post_is_left_out_but_a_server_that_rejects_all_stops_the_fill(
+    duel, endpoint, work, api
+):
+    def script(body):
+        rejected = body["model"] == "maker/att" or body["messages"][0]["content"] == "post 4"
+        return (400, {}, {"error": "Unknown field"}) if rejected else echo(body)
+
+    endpoint.script = script
+    work()
+    assert list(Job.objects.order_by("pk").values_list("state", flat=True)) == ["done", "failed"]
+    assert "Unknown field" in Job.objects.get(state="failed").error
+    assert (Response.objects.count(), Reply.objects.exclude(problem="").count()) == (10, 2)
+
+
+def test_an_added_model_with_unusable_replies_waits_for_an_admin(duel, endpoint, work, api, owner):
+    work()
+    run("model", "endpoint", "late", "--model", "late", "--url", endpoint.url)
+    endpoint.script = lambda body: completion(None) if "post 1" in str(body) else echo(body)
+    api("/duel/additions", {"trained": ["late:chat"]})
+    work()
+    assert duel.systems.get(name="late").pending
+    assert "Deal the added systems" in owner.get("/campaigns/duel/").text
+    api("/duel/additions/accept", {})
+    assert not duel.systems.get(name="late").pending
+
+
 def test_only_the_address_can_change_and_a_copy_starts_from_the_settings(duel, owner):
     moved = {"url": "http://127.0.0.1:9/v1", "concurrency": 2, "responses": 9}
     owner.post("/models/one/address/", moved)
@@ -103,6 +129,7 @@ def test_only_the_address_can_change_and_a_copy_starts_from_the_settings(duel, o
         ({"url": "localhost:8000"}, "Give an address"),
         ({"template": "Reply kindly."}, "needs {post}"),
         ({"extra": '{"n": 3}'}, "sets the field n itself"),
+        ({"extra": '{"api_key": "x"}'}, "cannot hold a key"),
         ({"temperature": 7}, "less than or equal to 2"),
     ],
 )

@@ -13,10 +13,11 @@ from annotation.managing.routes import OPERATIONS
 from annotation.results.pages.views import TABS
 from annotation.trained.actions import add_checkpoint, add_language_model, start_training
 from annotation.trained.models import TrainedModel
+from annotation.uploads.models import Upload
+from models_core.corpus import Corpus, Pair
 from models_core.language_models.settings import Endpoint
 from models_core.settings import TrainingSettings
 from tests.support.commands import refusal, run
-from tests.support.files import csv_file
 
 NOWHERE = "http://127.0.0.1/v1"  # Never asked.
 
@@ -61,6 +62,7 @@ WHO_MAY = {
     "api-download": ("get", READERS),
     "api-upload-labels": ("post", SITE),
     "upload-labels": ("post", SITE),
+    "upload": ("get", {"admin"}),  # Who sent it.
     "api-campaigns": ("post", SITE),
     "api-models": ("get", ADMINS | {"outsider"}),  # Who runs another campaign.
     "api-progress": ("get", LABELER),
@@ -82,7 +84,7 @@ def test_every_route_is_in_the_table():
 def test_a_route_admits_only_its_roles(
     route, person, campaign_of, scripts_of, signed_in, checkpoints
 ):
-    corpus = csv_file([("post", "response"), "ab", "cd"])
+    corpus = Corpus("c", [Pair(*"ab"), Pair(*"cd")])
     model = start_training(name="L1", corpus=corpus, settings=TrainingSettings("seq2seq"))
     campaign = campaign_of(trained=[TrainedSystem(model, "seq2seq")])
     campaign.stage = "open"
@@ -98,6 +100,7 @@ def test_a_route_admits_only_its_roles(
         "token": token_of(script.labeler),
         "ticket": uuid.uuid4(),
         "uidb64": "x",
+        "upload_id": uuid.uuid4(),
         "format_name": "csv",
     }
     if route == "move-endpoint":
@@ -119,6 +122,9 @@ def test_a_route_admits_only_its_roles(
             "someone", *([] if person in SITE else [campaign, person]), site_admin=person in SITE
         )
 
+    if route == "upload":
+        sender = client.user if person == "admin" else signed_in("sender").user
+        Upload.objects.create(pk=values["upload_id"], user=sender, files=[])
     if person in SIGNED_IN and route.startswith("api-"):
         client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {new_api_token(client.user)}"
     elif person == "labeler" and route.startswith("api-"):

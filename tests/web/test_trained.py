@@ -15,6 +15,7 @@ from benchmarks import planted
 from models_core.catalogue import SYSTEMS
 from tests.support.commands import run
 from tests.support.files import csv_bytes, csv_file
+from tests.support.jobs import send_and_import
 from worker import training
 
 PAIRS = planted.pairs(150)
@@ -30,9 +31,8 @@ def start(client, data=CORPUS, **changes):
         "seed": 7,
         "recipe": "balanced",
     }
-    return client.post(
-        "/train-model/", form | changes | {"corpus": SimpleUploadedFile("c.csv", data)}, follow=True
-    )
+    corpus = {"corpus": SimpleUploadedFile("c.csv", data)}
+    return send_and_import(client, "/train-model/", form | changes | corpus)
 
 
 def campaign_with(systems, *posts):
@@ -77,7 +77,7 @@ def test_every_system_trains_as_a_job_and_fills_a_campaign(owner, work, scripts_
 
 def test_the_page_shows_the_time_left(owner):
     start(owner)
-    Attempt.claim(Job.objects.get().pk).report(0.25, 170)
+    Attempt.claim(Job.objects.get(task="train").pk).report(0.25, 170)
     assert "25% · about 3 min left" in owner.get("/models/mine/").text
 
 
@@ -106,9 +106,9 @@ def test_a_failed_run_says_why_and_its_best_epoch_can_be_used(owner, work, monke
     assert campaign.systems.get().responses.count() == 5
 
 
-def test_a_bad_corpus_is_refused_before_any_job(owner):
+def test_a_bad_corpus_is_refused_before_any_training(owner):
     assert "c.csv, line 1: no column is named response" in start(owner, b"post\na\n").text
-    assert (TrainedModel.objects.count(), Job.objects.count()) == (0, 0)
+    assert (TrainedModel.objects.count(), Job.objects.filter(task="train").count()) == (0, 0)
 
 
 class Trap:

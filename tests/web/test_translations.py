@@ -7,6 +7,8 @@ from babel.messages.pofile import read_po
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.translation.template import templatize
 
+from tests.support.jobs import send_to_preview
+
 ROOT = Path(__file__).parents[2]
 KEYWORDS = dict.fromkeys(("_", "gettext", "gettext_lazy", "gettext_noop"))
 
@@ -37,8 +39,8 @@ def test_errors_are_in_the_language_of_the_request(campaign, owner, script):
     def upload(language):
         file = SimpleUploadedFile("r.csv", b"post,system,response\n,A,hi\n")
         headers = {"Accept-Language": language}
-        return owner.post(
-            "/campaigns/study/additions/", {"responses": file, "beam": 5}, headers=headers
+        return send_to_preview(
+            owner, "/campaigns/study/additions/", {"responses": file, "beam": 5}, headers=headers
         )
 
     assert "r.csv, 第 2 行: 帖子为空。" in upload("zh-CN").text

@@ -8,6 +8,7 @@ from annotation.results.exports.sheets import export_labels
 from annotation.results.pages.views import TABS
 from tests.support.commands import run, run_json
 from tests.support.files import csv_bytes
+from tests.support.jobs import send_and_import
 from tests.support.studies import study_of
 
 RATERS = ("ada@example.org", "bob@example.org")
@@ -34,8 +35,8 @@ SCALE = {"levels": "1,2,3,4,5", "acceptable_from": "3"}
 @pytest.fixture
 def uploaded(owner, work):
     file = SimpleUploadedFile("ratings.csv", csv_bytes(ROWS))
-    sent = owner.post("/upload-labels/", {"slug": "study", "labels": file, **SCALE})
-    assert sent.url == "/campaigns/study/results/"
+    sent = send_and_import(owner, "/upload-labels/", {"slug": "study", "labels": file, **SCALE})
+    assert sent.request["PATH_INFO"] == "/campaigns/study/results/"
     work()
     return Campaign.objects.get()
 
@@ -65,7 +66,7 @@ def test_an_uploaded_labeler_can_be_excluded_but_nothing_can_be_labelled(uploade
     assert "not counted: L1." in owner.get("/campaigns/study/table-1.md").text
     assert "holds labels" in api("/study/delete", {}, status=400)["detail"]
     api("/study/delete", {"name": "study"}, status=204)
-    assert not Run.objects.exists()
+    assert not Run.objects.filter(upload=None).exists()
 
 
 def test_a_bad_file_names_its_line_and_stores_nothing(api):

@@ -5,10 +5,15 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS
+from django.utils.datastructures import MultiValueDict
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.request import Request
+
+from annotation.forms import UserFileField, UserFilesField
+from models_core.errors import UserError
+from models_core.files.source import ENCODINGS, Reading, UserFile
 
 Form = TypeVar("Form", bound=forms.Form)
 
@@ -18,13 +23,32 @@ def bound(make: Callable[..., Form], request: Request) -> Form:
     blank = make()
     if not isinstance(request.data, Mapping):
         raise ParseError(_("The body must be a JSON object or a form."))
-    if unknown := request.data.keys() - blank.fields.keys():
+    if unknown := request.data.keys() - blank.fields.keys() - _reading_fields(type(blank)).keys():
         raise ValidationError({name: [_("There is no such field.")] for name in unknown})
     # A form takes any text for true, and any object for text, so types are checked first.
     types = serializer_of(type(blank), partial=True)(data=request.data, partial=True)
     types.is_valid(raise_exception=True)
     values = {field.name: field.initial for field in blank} | types.validated_data
-    return make(values, request.FILES)
+    reading = Reading(
+        **{name: values.pop(name) for name in Reading.__struct_fields__ if name in values}
+    )
+    files = MultiValueDict[str, UserFile]()
+    try:
+        for name, sent in request.FILES.lists():
+            for each in sent:
+                files.appendlist(name, UserFile.from_stream(each.name or "", each, reading))
+    except UserError as error:
+        raise ValidationError({"detail": str(error)}) from error
+    return make(values, files)
+
+
+def notes_on(form: forms.Form) -> dict[str, list[str]]:
+    """What reading its files left out or changed."""
+    files: Any = form.files
+    notes = [
+        f"{f.name}: {note}" for _, each in files.lists() for f in each for note in f.seen.told()
+    ]
+    return {"notes": notes} if notes else {}
 
 
 def refusal(form: forms.Form) -> ValidationError:
@@ -36,7 +60,30 @@ def refusal(form: forms.Form) -> ValidationError:
 def serializer_of(form: type[forms.Form], *, partial: bool = False) -> Any:
     """With `partial`, what is left out stays as it is."""
     fields = {name: _described(field, partial) for name, field in form.base_fields.items()}
-    return type(form.__name__, (serializers.Serializer,), fields)
+    return type(form.__name__, (serializers.Serializer,), fields | _reading_fields(form))
+
+
+class _Columns(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> Any:
+        return serializers.DictField(child=serializers.CharField()).run_validation(
+            super().to_internal_value(data)
+        )
+
+
+def _reading_fields(form: type[forms.Form]) -> dict[str, Any]:
+    if not any(isinstance(field, UserFileField) for field in form.base_fields.values()):
+        return {}
+    return {
+        "encoding": serializers.ChoiceField(
+            list(ENCODINGS), required=False, help_text="By default, it is detected."
+        ),
+        "columns": _Columns(
+            required=False, help_text='What to read headings as: {"Bot": "system"}.'
+        ),
+        "join_words": serializers.BooleanField(
+            required=False, help_text="Take out the spaces between Chinese words."
+        ),
+    }
 
 
 def _described(field: forms.Field, partial: bool) -> serializers.Field[Any, Any, Any, Any]:
@@ -55,6 +102,8 @@ def _described(field: forms.Field, partial: bool) -> serializers.Field[Any, Any,
         case forms.IntegerField():
             bounds: dict[str, Any] = {"min_value": field.min_value, "max_value": field.max_value}
             return serializers.IntegerField(allow_null=not field.required, **bounds, **common)
+        case UserFilesField():
+            return serializers.ListField(child=serializers.FileField(), **common)
         case forms.FileField():
             return serializers.FileField(**common)
         case forms.MultipleChoiceField():

@@ -95,6 +95,9 @@ class Campaign(s.ModelSerializer[models.Campaign]):
     crowd = s.SerializerMethodField()
     members = Member(source="memberships", many=True)
     progress = s.SerializerMethodField()
+    notes = s.ListField(
+        child=s.CharField(), required=False, help_text="What reading the files left out or changed."
+    )
     login_link = s.CharField(
         required=False, help_text="Given once, for a member with a new account."
     )
@@ -106,7 +109,7 @@ class Campaign(s.ModelSerializer[models.Campaign]):
             *("levels", "acceptable_from", "grouping", "guidelines", "overlap", "lease_minutes"),
             *("checks_a_task", "repeats_a_task", "known_answers", "systems", "fills"),
             *("main_measure", "main_comparison"),
-            *("labelers", "crowd", "members", "progress", "login_link"),
+            *("labelers", "crowd", "members", "progress", "notes", "login_link"),
         ]
 
     def get_acceptable_from(self, campaign: models.Campaign) -> str:

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
@@ -16,6 +15,7 @@ from annotation.accounts.access import access_site_admin, signed_in_user
 from annotation.campaigns.access import access_campaign, campaigns_of
 from annotation.campaigns.models import Campaign, Role
 from annotation.campaigns.review import review
+from annotation.forms import FileForm
 from annotation.labelling import serializers as labelling
 from annotation.labelling.preview import preview_tasks
 from annotation.labelling.progress import flagged_tasks
@@ -93,12 +93,13 @@ class Uploads(UserView):
         return _create(request, UploadLabels)
 
 
-def _create(request: Request, kind: Callable[..., NewCampaign | UploadLabels]) -> Response:
+def _create(request: Request, kind: type[FileForm]) -> Response:
     access_site_admin(request)
     form = requests.bound(kind, request)
-    if campaign := form.attempt():
-        return Response(serializers.Campaign(campaign).data, status.HTTP_201_CREATED)
-    raise requests.refusal(form)
+    if not form.attempt():
+        raise requests.refusal(form)
+    made = serializers.Campaign(Campaign.objects.get(slug=form.cleaned_data["slug"])).data
+    return Response(made | requests.notes_on(form), status.HTTP_201_CREATED)
 
 
 class OneCampaign(UserView):
@@ -180,7 +181,7 @@ class _Operate(UserView):
         if self.operation is Delete:
             return Response(status=status.HTTP_204_NO_CONTENT)
         link = {"login_link": form.link} if form.link else {}
-        return Response(serializers.Campaign(self.campaign()).data | link)
+        return Response(serializers.Campaign(self.campaign()).data | link | requests.notes_on(form))
 
 
 def view_of(operation: type[Operation]) -> type[APIView]:

@@ -1,0 +1,179 @@
+"""A file of any format as headings and rows of cells, before any column has a meaning."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import Any
+
+from models_core.errors import gettext as _
+from models_core.errors import gettext_noop
+from models_core.files import delimited, records, workbook
+from models_core.files.columns import find_columns, plain
+from models_core.files.delimited import NumberedCells
+from models_core.files.source import UserFile
+
+ABSENT = ...
+"""In place of a key that a JSON record does not have."""
+BLANK_ROWS = gettext_noop("Blank rows skipped: {value:,}.")
+
+_HEADER_WITHIN_LINES = 20
+_MAX_HEADING_LENGTH = 40
+_TITLE_ROWS = gettext_noop("Rows above the header skipped: {value:,}.")
+_HEADERS = gettext_noop("Repeated headers skipped: {value:,}.")
+_SHEETS = gettext_noop("Sheets not read: {value}.")
+
+
+@dataclass(frozen=True)
+class Grid:
+    file: UserFile
+    unit: str
+    """What its rows are counted in: line, row or record."""
+    header_number: int
+    headings: list[str]
+    rows: Iterable[tuple[int, list[Any]]]
+    """It can be read once. A row may be shorter than the header."""
+    delimiter: str | None = None
+    from_json: bool = False
+
+    @property
+    def header_place(self) -> str:
+        return f"{self.unit} {self.header_number}"
+
+    def find(self, wanted: Sequence[str]) -> dict[str, list[int]]:
+        return find_columns(self.headings, wanted, self.file.reading.columns)
+
+
+def open_grid(file: UserFile, wanted: Sequence[str]) -> Grid:
+    """The header is the first row that names the most of `wanted`: a title may stand above it."""
+    if workbook.is_workbook(file):
+        grid = _from_workbook(file, wanted)
+    elif not file.text.strip():
+        raise file.error(_("it has no rows."))
+    else:
+        grid = _from_json(file) if records.is_json(file) else _from_text(file, wanted)
+    file.check_counts(columns=len(grid.headings))
+    return grid
+
+
+def is_plain_text(file: UserFile, wanted: Sequence[str]) -> bool:
+    """Whether it has a text on each line, and no header. The first of `wanted` is the post."""
+    if workbook.is_workbook(file) or file.suffix in {".csv", ".tsv"} or records.is_json(file):
+        return False
+    if file.reading.columns or not file.text.strip():
+        return not file.text.strip()
+    for place, (_number, mark, cells) in enumerate(_candidates(file)):
+        found = find_columns(cells, wanted, {})
+        if wanted[0] not in found:
+            continue
+        # Not a sentence such as "Quick one, question", nor a later line that reads "question".
+        is_first = place < len(_marks(file))
+        all_known = len(found) == len(cells) > (0 if is_first else 1)
+        named = wanted[0] in map(plain, cells) and is_first
+        if all_known or named or (mark == "\t" and len(cells) > 1 and (is_first or len(found) > 1)):
+            return False
+    return True
+
+
+def _marks(file: UserFile) -> str:
+    return ",;\t" if file.suffix == ".csv" else "\t,;"
+
+
+def _candidates(file: UserFile) -> list[tuple[int, str, list[str]]]:
+    filled = (each for each in delimited.numbered_lines(file.text) if each[1].strip())
+    return [
+        (number, mark, delimited.split_line(line, mark))
+        for number, line in islice(filled, _HEADER_WITHIN_LINES)
+        for mark in _marks(file)
+    ]
+
+
+def _from_text(file: UserFile, wanted: Sequence[str]) -> Grid:
+    candidates, step = _candidates(file), len(_marks(file))
+    best = _likeliest_header(file, [cells for *_, cells in candidates], wanted, step)
+    number, delimiter, _cells = candidates[best]
+    rows = delimited.read_delimited(file, delimiter=delimiter, header_line=number)
+    headings = next(rows)[1]
+    file.note(_TITLE_ROWS, best // step)
+    return Grid(file, "line", number, headings, _body(file, rows, headings, "line"), delimiter)
+
+
+def _from_workbook(file: UserFile, wanted: Sequence[str]) -> Grid:
+    sheets = {}
+    for name, rows in workbook.read_sheets(file):
+        if filled := list(islice((row for row in rows if any(row[1])), _HEADER_WITHIN_LINES)):
+            best = _likeliest_header(file, [cells for _number, cells in filled], wanted, 1)
+            sheets[name] = best, rows[filled[best][0] - 1 :]
+    if not sheets:
+        raise file.error(_("it has no rows."))
+    known = {
+        name: len(find_columns(rows[0][1], wanted, file.reading.columns))
+        for name, (_, rows) in sheets.items()
+    }
+    most = max(known.values())
+    [chosen, *rivals] = [name for name, count in known.items() if count == most]
+    if rivals and most:
+        cause = _("several sheets hold such a table ({names}). Keep one.")
+        raise file.error(cause.format(names=", ".join([chosen, *rivals])))
+    above, [(number, headings), *rows] = sheets.pop(chosen)
+    file.note(_SHEETS, ", ".join(sheets))
+    file.note(_TITLE_ROWS, above)
+    return Grid(file, "row", number, headings, _body(file, rows, headings, "row"))
+
+
+def _from_json(file: UserFile) -> Grid:
+    unit, values = records.read_values(file)
+    keys: dict[str, None] = {}
+    for number, record in values:
+        if not isinstance(record, dict):
+            raise file.error(_('expected an object, such as {"post": "..."}.'), f"{unit} {number}")
+        if not record.keys() <= keys.keys():
+            keys |= dict.fromkeys(record)
+            file.check_counts(columns=len(keys), cells=len(keys) * len(values))
+    if not values:
+        raise file.error(_("it has no rows."))
+    rows = ((number, [record.get(key, ABSENT) for key in keys]) for number, record in values)
+    return Grid(file, unit, values[0][0], list(keys), rows, from_json=True)
+
+
+def _likeliest_header(
+    file: UserFile, rows: list[list[str]], wanted: Sequence[str], step: int
+) -> int:
+    """With no name that is known, the first of two rows with the same number of cells.
+
+    `step` apart are the same way of cutting two successive lines.
+    """
+    scores = [len(find_columns(cells, wanted, file.reading.columns)) for cells in rows]
+    if max(scores):
+        return scores.index(max(scores))
+    widths = [sum(map(bool, cells)) for cells in rows]
+    alike = [
+        start + step * n
+        for start in range(step)
+        for n, (width, below) in enumerate(pairwise(widths[start::step]))
+        if width == below > 1
+    ]
+    return min(alike, default=0)
+
+
+def _body(
+    file: UserFile, rows: Iterable[NumberedCells], headings: list[str], unit: str
+) -> Iterator[NumberedCells]:
+    names, blank, repeated = list(map(plain, headings)), 0, 0
+    distinct = set(names)
+    for number, cells in rows:
+        if not "".join(cells).strip():
+            blank += 1
+        # Files that were joined end to end repeat their header.
+        elif (
+            len(cells[0]) < _MAX_HEADING_LENGTH
+            and plain(cells[0]) in distinct
+            and set(map(plain, cells)) == distinct
+        ):
+            if list(map(plain, cells)) != names:
+                cause = _("this is a second header, with the columns in another order.")
+                raise file.error(cause, f"{unit} {number}")
+            repeated += 1
+        else:
+            yield number, cells
+    file.note(BLANK_ROWS, blank)
+    file.note(_HEADERS, repeated)

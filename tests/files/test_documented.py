@@ -1,0 +1,52 @@
+"""The examples of docs/files.md are read as that page says."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from annotation.campaigns.limits import MAX_RANK
+from annotation.campaigns.responses_file import read_responses
+from annotation.results.labels_file import read_labels
+from annotation.scale import Scale
+from models_core.corpus import read_corpus
+from models_core.files import limits
+from models_core.files.source import UserFile
+from models_core.posts import read_posts
+
+PAGE = (Path(__file__).parents[2] / "docs/files.md").read_text()
+EXAMPLES = {
+    name: UserFile(name, text.encode())
+    for name, text in re.findall(r'```\w+ title="(.+)"\n((?s:.*?))```', PAGE)
+}
+
+
+@pytest.mark.parametrize(
+    "names", [["long.csv"], ["wide.csv"], ["wide.jsonl"], ["mine.txt", "baseline.txt"]]
+)
+def test_the_layouts_hold_the_same_responses(names):
+    listed = read_responses([EXAMPLES[name] for name in names], read_posts(EXAMPLES["posts.txt"]))
+    assert sorted(listed[1]) == [
+        (0, "baseline", 1, "是的"),
+        (0, "mine", 1, "找点事做"),
+        (1, "baseline", 1, "666"),
+        (1, "mine", 1, "带上伞"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["pairs.tsv", "lccc.json", "chat.conv", "daily.txt", "chat.jsonl"])
+def test_the_corpora_hold_the_same_pair(name):
+    assert read_corpus(EXAMPLES[name]).pairs == [("下雨了", "带上伞")]
+
+
+def test_the_labels_are_grouped():
+    study = read_labels(EXAMPLES["labels.csv"], Scale.parse()).study
+    assert ([each.level for each in study.labels], study.grouped) == ([2, 0], True)
+
+
+def test_every_limit_is_stated():
+    stated = re.findall(r"^\| .+ \| ([\d,]+)( MB)? \|$", PAGE, re.MULTILINE)
+    values = {int(n.replace(",", "")) for n, _unit in stated}
+    assert values == {MAX_RANK} | {
+        value for name, value in vars(limits).items() if name.isupper() and name != "MAX_BYTES"
+    }
