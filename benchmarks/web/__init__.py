@@ -1,0 +1,1 @@
+"""Rejoinder beside other labelling servers, in one run on loopback."""
