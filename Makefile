@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 TRANSLATIONS := $(wildcard rejoinder/locale/*/LC_MESSAGES/*.po)
 
-.PHONY: run install test lint messages
+.PHONY: run install test test-postgres lint messages
 
 # For example: make run ARGS="--port 8080"
 run: install
@@ -11,7 +12,10 @@ run: install
 install: .venv/installed
 
 test: .venv/dev-installed
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-postgres: .venv/dev-installed
+	$(PYTEST) --ds tests.postgres_settings $(or $(ARGS),tests/web)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

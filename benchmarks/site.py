@@ -127,7 +127,7 @@ class Site:
     def admin(self) -> httpx.Client:
         """An HTTP client that has used the first administrator's link."""
         client = self.client()
-        page = client.get(self.welcome_link)
+        page = client.get(httpx.URL(self.welcome_link).path)
         form = {"new_password1": PASSWORD, "new_password2": PASSWORD}
         client.post(page.url, data=form | {"csrfmiddlewaretoken": client.cookies["rejoinder_csrf"]})
         client.headers["X-CSRFToken"] = client.cookies["rejoinder_csrf"]

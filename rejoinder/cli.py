@@ -15,6 +15,9 @@ _COMMANDS = {
     "login-link": "login_link",
     "api-token": "api_token",
     "worker": "worker",
+    "health": "health",
+    "backup": "backup",
+    "restore": "restore",
     "train": "train",
     "generate": "generate",
     "evaluate": "evaluate",
@@ -44,6 +47,18 @@ class _Commands(click.Group):
         except OSError as error:
             where = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{where}{error.strerror or error}") from error
+        except (click.ClickException, click.exceptions.Exit):
+            raise  # Before the next line loads Django.
+        except _database_errors() as error:
+            raise click.ClickException(f"The database says: {str(error).strip()}") from error
+
+
+def _database_errors() -> tuple[type[Exception], ...]:
+    from sqlite3 import DatabaseError
+
+    from django.db import OperationalError, ProgrammingError
+
+    return DatabaseError, OperationalError, ProgrammingError
 
 
 def _django_command(name: str) -> click.Command | None:

@@ -6,6 +6,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
+DATABASE_FILE = "rejoinder.sqlite3"
+FILES_FOLDER = "files"
+KEY_FILE = "secret-key"
+
 
 def home_folder() -> Path:
     home = Path(os.environ.get("REJOINDER_HOME") or "~/.rejoinder").expanduser().resolve()
@@ -19,12 +23,15 @@ def setup_lock(home: Path) -> FileLock:
 
 
 def secret_key(home: Path) -> str:
-    path = home / "secret-key"
-    if not path.exists():
+    if not (home / KEY_FILE).exists():
         with setup_lock(home):
-            if not path.exists():
-                partial = path.with_suffix(".partial")
-                partial.touch(mode=0o600)
-                partial.write_text(secrets.token_urlsafe(50))
-                partial.replace(path)
-    return path.read_text()
+            if not (home / KEY_FILE).exists():
+                store_secret_key(home, secrets.token_urlsafe(50))
+    return (home / KEY_FILE).read_text()
+
+
+def store_secret_key(home: Path, key: str) -> None:
+    partial = home / f"{KEY_FILE}.partial"
+    partial.touch(mode=0o600)
+    partial.write_text(key)
+    partial.replace(home / KEY_FILE)

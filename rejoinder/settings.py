@@ -1,6 +1,7 @@
 """Settings, all from the environment. docs/running.md lists them."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,7 +9,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from models_core.errors import UserError
-from rejoinder.home import home_folder, secret_key
+from rejoinder.home import DATABASE_FILE, FILES_FOLDER, home_folder, secret_key
 
 env = environ.Env()
 
@@ -24,6 +25,7 @@ HOME = home_folder()
 ADDRESS_FILE = HOME / "address"
 PUBLIC_URL = _url("REJOINDER_PUBLIC_URL", "https", "http")
 REDIS_URL = _url("REDIS_URL", "redis", "rediss")
+PROXIES = env.int("REJOINDER_PROXIES", 0)
 WORKER_TIMEOUT = timedelta(seconds=env.float("REJOINDER_WORKER_TIMEOUT", 30))
 DEMO_MEGABYTES = env.int("REJOINDER_DEMO_MEGABYTES", 2000)
 DEMO_POSTS_A_MINUTE = env.int("REJOINDER_DEMO_POSTS_A_MINUTE", 20)
@@ -76,7 +78,7 @@ MIDDLEWARE = [
 if _url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
     _database = env.db_url("DATABASE_URL")
 else:
-    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "rejoinder.sqlite3")}
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / DATABASE_FILE)}
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         # A transaction that began as a reader cannot wait its turn to write; it fails at once.
@@ -87,9 +89,35 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
         "PRAGMA wal_autocheckpoint=0; PRAGMA journal_size_limit=67108864",
     }
+else:
+    # A process that freezes in a transaction must not keep its locks for ever.
+    _patience = {"options": "-c idle_in_transaction_session_timeout=60s", "connect_timeout": 10}
+    _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-MEDIA_ROOT = HOME / "files"  # Never served.
+
+_storage = env.str("REJOINDER_STORAGE", "")
+if _storage.startswith("s3://"):
+    if not find_spec("storages"):
+        raise UserError('S3 storage needs an extra. In the checkout, run: pip install ".[s3]"')
+    _bucket = {"bucket_name": urlsplit(_storage).netloc, "location": urlsplit(_storage).path[1:]}
+    _files = {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": _bucket}
+elif "://" in _storage:
+    raise UserError("REJOINDER_STORAGE must be a folder, or begin with s3://")
+else:
+    _files = {"BACKEND": "rejoinder.storage.DurableFolder"}
+    MEDIA_ROOT = Path(_storage or HOME / FILES_FOLDER).expanduser().resolve()  # Never served.
+STORAGES = {
+    "default": _files,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+# For the demo's rate limit, which the web processes share.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.filebased.FileBasedCache",
+        "LOCATION": HOME / "cache",
+    }
+}
 
 CELERY = {
     "broker_url": REDIS_URL or "memory://localhost/",
@@ -111,7 +139,10 @@ CELERY = {
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [_public.hostname])]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PUBLIC_URL else []
 FORCE_SCRIPT_NAME = _public.path.rstrip("/") or None
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+SECURE_HSTS_SECONDS = 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# Whether HSTS covers subdomains, or is preloaded, is for the owner of the domain to say.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Apps on different ports of one host share their cookies.
 SESSION_COOKIE_NAME = "rejoinder_session"
 CSRF_COOKIE_NAME = "rejoinder_csrf"
@@ -128,6 +159,7 @@ CONTENT_SECURITY_POLICY = {
 
 # Signing in
 
+SESSION_ENGINE = "annotation.accounts.sessions"
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
@@ -202,6 +234,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        "rejoinder": {"level": "INFO"},
         "worker": {"level": "INFO"},
         "waitress.queue": {"level": "ERROR"},  # It warns whenever a request waits for a thread.
     },

@@ -1,9 +1,10 @@
 """Getting Django and its database ready, for the commands that need them."""
 
+import logging
 import os
 import time
 
-from models_core.errors import UserError
+logger = logging.getLogger(__name__)
 
 
 def load_django() -> None:
@@ -17,32 +18,27 @@ def open_database() -> None:
     """Load Django, and create or upgrade the tables if need be."""
     load_django()
     from django.conf import settings
-    from django.core.management import call_command
+    from django.db import connection
 
+    from rejoinder import schema
     from rejoinder.home import setup_lock
 
     with setup_lock(settings.HOME):
-        if _migrations_pending():
-            call_command("migrate", verbosity=0)
+        if schema.is_current():
+            return
+        if connection.vendor == "sqlite" and not schema.is_new():
+            from rejoinder.backups.making import back_up_database
+
+            logger.info("Upgrading the database. Its backup is %s", back_up_database("upgrade"))
+        schema.migrate()
 
 
 def await_database() -> None:
     """For workers: on several machines, they must not race to migrate."""
     load_django()
-    if _migrations_pending():
-        import logging
+    from rejoinder import schema
 
-        logging.getLogger("worker").warning("Waiting for `rejoinder serve` to set up the database.")
-        while _migrations_pending():
+    if not schema.is_current():
+        logger.warning("Waiting for `rejoinder serve` to set up the database.")
+        while not schema.is_current():
             time.sleep(1)
-
-
-def _migrations_pending() -> bool:
-    from django.db import OperationalError, connection
-    from django.db.migrations.executor import MigrationExecutor
-
-    try:
-        executor = MigrationExecutor(connection)
-    except OperationalError as error:
-        raise UserError(f"The database cannot be opened: {str(error).strip()}") from error
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -1,9 +1,11 @@
-"""The embedded workers: child processes that restart if they die and end with their parent."""
+"""Child processes that restart if they die, and end with their parent."""
 
 import logging
+import os
+import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event, Thread
 
@@ -14,9 +16,10 @@ _GRACE_SECONDS = 10
 
 
 @contextmanager
-def embedded_workers(queues: Iterable[str]) -> Iterator[None]:
+def children(commands: Iterable[Sequence[str]], *, sharing: Sequence[int] = ()) -> Iterator[None]:
+    """Each is one of our own commands, which must call `end_with_parent`."""
     stopping = Event()
-    keepers = [Thread(target=_keep_running, args=[queue, stopping]) for queue in queues]
+    keepers = [Thread(target=_keep_running, args=[each, sharing, stopping]) for each in commands]
     for keeper in keepers:
         keeper.start()
     try:
@@ -27,12 +30,24 @@ def embedded_workers(queues: Iterable[str]) -> Iterator[None]:
             keeper.join()
 
 
-def _keep_running(queue: str, stopping: Event) -> None:
+def end_with_parent() -> None:
+    """The parent holds our standard input open, so it ends when the parent does, even by a kill."""
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        signal.raise_signal(signal.SIGTERM)
+
+    Thread(target=wait, daemon=True).start()
+
+
+def _keep_running(arguments: Sequence[str], descriptors: Sequence[int], stopping: Event) -> None:
     # -P keeps a worker.py in the current folder from standing in for ours.
-    command = [sys.executable, "-P", "-m", "rejoinder", "worker", "--queue", queue, "--embedded"]
+    command = [sys.executable, "-P", "-m", "rejoinder", *arguments]
     while not stopping.is_set():
         # In a session of its own, it hears of Ctrl-C from us alone.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:  # noqa: S603
+        with subprocess.Popen(  # noqa: S603
+            command, stdin=subprocess.PIPE, pass_fds=descriptors, start_new_session=True
+        ) as child:
             while child.poll() is None and not stopping.wait(0.2):
                 pass
             try:
@@ -40,4 +55,5 @@ def _keep_running(queue: str, stopping: Event) -> None:
             except subprocess.TimeoutExpired:
                 child.kill()
         if not stopping.wait(_RESTART_AFTER_SECONDS):
-            logger.warning("The %s worker ended with %s. Restarting it.", queue, child.returncode)
+            name = " ".join(arguments)
+            logger.warning("`%s` ended with %s. Restarting it.", name, child.returncode)

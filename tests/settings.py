@@ -5,7 +5,7 @@ import tempfile
 
 _home = tempfile.TemporaryDirectory(prefix="rejoinder-tests-")
 os.environ["REJOINDER_HOME"] = _home.name
-for _name in ("DATABASE_URL", "REDIS_URL", "REJOINDER_PUBLIC_URL"):
+for _name in ("DATABASE_URL", "REDIS_URL", "REJOINDER_PUBLIC_URL", "REJOINDER_STORAGE"):
     os.environ.pop(_name, None)
 
 from rejoinder.settings import *  # noqa: E402, F403

@@ -1,6 +1,7 @@
 """The Celery app, and how a message becomes an attempt at a job."""
 
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Event
@@ -28,6 +29,7 @@ app.config_from_object(settings.CELERY)
 class Desk:
     """What this process is working on, shared with the thread that sends its heartbeats."""
 
+    name: str = ""
     device: str = "auto"
     attempt: Attempt | None = None
     cleared: Event = field(default_factory=Event)
@@ -53,14 +55,18 @@ def job(name: str) -> Callable[[Work], Work]:
 
 
 def run_job(job_id: int, work: Work) -> None:
-    attempt = desk.attempt = Attempt.claim(job_id)
+    attempt = desk.attempt = Attempt.claim(job_id, desk.name)
     if attempt is None:
         return
+    start = time.monotonic()
+    logger.info("Job %s began: %s, attempt %s.", job_id, work.__name__, attempt.number)
     try:
         work(attempt)
+        logger.info("Job %s is done, after %.1f s.", job_id, time.monotonic() - start)
     except SupersededError:
         logger.info("Job %s was cancelled or given to another worker.", job_id)
     except UserError as error:
+        logger.warning("Job %s failed. Its page says why.", job_id)  # The cause may quote a file.
         attempt.fail(str(error))
     except (InterfaceError, OperationalError):
         # Not the job's fault. With its heartbeat stopped, it is queued again.

@@ -7,7 +7,6 @@ import logging
 import os
 import signal
 import socket
-import sys
 import time
 from collections.abc import Sequence
 from threading import Event, Thread
@@ -29,15 +28,13 @@ _DEMO_TICK_SECONDS = 0.02  # With no Redis, looking is how a demo worker hears o
 _BEATS_A_TIMEOUT = 6
 
 
-def run_worker(*, queues: Sequence[str], device: str, stop_with_parent: bool) -> NoReturn:
+def run_worker(*, queues: Sequence[str], device: str) -> NoReturn:
     desk.device = device
     app.conf.include = [module for queue in queues for module in TASK_MODULES[queue]]
-    name = f"{queues[0]}-{os.getpid()}@{socket.gethostname()}"
+    name = desk.name = f"{queues[0]}-{os.getpid()}@{socket.gethostname()}"
     stopping = Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
-    if stop_with_parent:
-        Thread(target=_await_parent, args=[stopping], daemon=True).start()
 
     # The solo pool, as CUDA does not survive a fork.
     controller = app.WorkController(
@@ -84,12 +81,6 @@ def run_worker(*, queues: Sequence[str], device: str, stop_with_parent: bool) ->
 def _beat(name: str, queues: Sequence[str]) -> None:
     if attempt := desk.attempt:
         attempt.beat()
-    sweep.check_in(worker=name, queues=queues)
+    sweep.check_in(worker=name, queues=queues, device=desk.device)
     sweep.requeue_abandoned()
     questions.forget_old()
-
-
-def _await_parent(stopping: Event) -> None:
-    """The parent holds our standard input open, so it ends when the parent does, even by a kill."""
-    os.read(sys.stdin.fileno(), 1)
-    stopping.set()

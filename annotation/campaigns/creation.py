@@ -50,6 +50,7 @@ class Plan:
     guidelines: str = ""
     overlap: int = DEFAULT_OVERLAP
     lease_minutes: int = DEFAULT_LEASE_MINUTES
+    link_days: int | None = None
     labelers: int = DEFAULT_OVERLAP
     practice: UserFile | None = None
     checks: UserFile | None = None
@@ -87,6 +88,7 @@ def importing(plan: Plan) -> Iterator[Campaign]:
         guidelines=post_files.pooled_text(plan.guidelines),
         overlap=plan.overlap,
         lease_minutes=plan.lease_minutes,
+        link_days=plan.link_days,
         repeats_a_task=plan.repeats_a_task,
     ) as campaign:
         yield campaign

@@ -1,25 +1,19 @@
 """Storing the rows of files, without holding up labelers."""
 
 import json
-import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from itertools import chain, count, islice
+from itertools import count
 from typing import Any
 
-from django.db import connection
-from django.db.models import Model
 from django.db.models.functions import Now
 
 from annotation.campaigns.models import Campaign, Post, Response, Stage, System
 from annotation.campaigns.responses_file import Listed
+from annotation.database.writing import insert
 from models_core import posts as post_files
-
-# SQLite has one writer, and those who wait for it only look now and then. So it is left free after
-# each statement, for this share of the time that the statement took.
-_ROWS_A_STATEMENT, _PAUSE = 2_000, 0.5
 
 
 @contextmanager
@@ -32,18 +26,6 @@ def hidden_campaign(**fields: Any) -> Iterator[Campaign]:
         yield campaign
     finally:
         hidden.filter(pk=campaign.pk).delete()
-
-
-def insert(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """As `bulk_create`, at a tenth of the cost: it makes no objects, and converts no values."""
-    columns = ", ".join(map(connection.ops.quote_name, fields))
-    marks, waiting = f"({', '.join(['%s'] * len(fields))})", iter(rows)
-    with connection.cursor() as cursor:
-        while batch := list(islice(waiting, _ROWS_A_STATEMENT)):
-            values, start = ", ".join([marks] * len(batch)), time.monotonic()
-            statement = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {values}"  # noqa: S608
-            cursor.execute(statement, list(chain.from_iterable(batch)))  # type: ignore[arg-type]
-            time.sleep(_PAUSE * (time.monotonic() - start) * (connection.vendor == "sqlite"))
 
 
 def store_posts(

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation.accounts.links import absolute_link
@@ -41,13 +42,16 @@ def add_labelers(campaign: Campaign, *, count: int, **details: Any) -> list[Labe
 @transaction.atomic
 def labeler_for_member(campaign: Campaign, user: User) -> Labeler:
     existing = lock(campaign).labelers.filter(user=user).first()
+    if existing and existing.expired and not existing.revoked:
+        renew_token(existing)
     return existing or add_labelers(campaign, count=1, user=user)[0]
 
 
 def renew_token(labeler: Labeler) -> None:
     """The old link, and every browser that came in by it, stop working. The labels stay."""
-    labeler.revoked = False
-    _with_new_token(labeler).save(update_fields=["token_salt", "token_digest", "revoked"])
+    labeler.revoked, labeler.invited_at = False, timezone.now()
+    fields = ["token_salt", "token_digest", "revoked", "invited_at"]
+    _with_new_token(labeler).save(update_fields=fields)
 
 
 def revoke_token(labeler: Labeler) -> None:

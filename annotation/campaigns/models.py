@@ -1,8 +1,10 @@
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Now
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.accounts.models import User
@@ -51,6 +53,7 @@ class Campaign(models.Model):
     guidelines = models.TextField(blank=True)
     overlap = models.PositiveSmallIntegerField()
     lease_minutes = models.PositiveIntegerField()
+    link_days = models.PositiveIntegerField(null=True, help_text="How long an invite link works.")
     checks_a_task = models.PositiveSmallIntegerField(default=1, help_text="If it has any checks.")
     repeats_a_task = models.PositiveSmallIntegerField(default=0)
 
@@ -72,6 +75,13 @@ class Campaign(models.Model):
         """Whether it is labelled here. If not, it is closed for good."""
         return self.origin == Origin.COLLECTED
 
+    @property
+    def links_valid_from(self) -> datetime:
+        """A link that was made before this has expired."""
+        if self.link_days is None:
+            return datetime.fromtimestamp(0, UTC)
+        return timezone.now() - timedelta(days=self.link_days)
+
 
 class Membership(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="memberships")
@@ -92,6 +102,7 @@ class Labeler(models.Model):
     )
     token_salt = models.CharField(max_length=32)
     token_digest = models.CharField(max_length=64, unique=True)
+    invited_at = models.DateTimeField(default=timezone.now, help_text="When the token was made.")
     revoked = models.BooleanField(default=False, help_text="The token opens nothing.")
     excluded = models.BooleanField(default=False, help_text="The labels are kept, but not counted.")
 
@@ -117,6 +128,10 @@ class Labeler(models.Model):
     @property
     def from_crowd(self) -> bool:
         return self.consented_at is not None
+
+    @property
+    def expired(self) -> bool:
+        return self.invited_at < self.campaign.links_valid_from
 
 
 class Crowd(models.Model):

@@ -12,7 +12,7 @@ from annotation.campaigns.models import Campaign, Event, Stage, System
 from annotation.scale import Scale
 from models_core.errors import UserError
 
-NEVER_FROZEN = ("lease_minutes", "in_recall_pool", "seed_of")
+NEVER_FROZEN = ("lease_minutes", "link_days", "in_recall_pool", "seed_of")
 
 
 def check_scale(scale: Scale) -> None:

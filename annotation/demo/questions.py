@@ -13,6 +13,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.fills import TrainedSystem
+from annotation.database.prepared import prepared
 from annotation.demo.models import Question
 from annotation.jobs.broker import send
 from annotation.jobs.models import Queue
@@ -79,10 +80,9 @@ def collect(ticket: uuid.UUID) -> list[Question]:
     return found
 
 
-def states_of(ticket: uuid.UUID) -> list[str]:
-    return list(
-        Question.objects.filter(ticket=ticket).order_by("pk").values_list("state", flat=True)
-    )
+@prepared
+def states_of(ticket: uuid.UUID) -> QuerySet[Question, str]:
+    return Question.objects.filter(ticket=ticket).order_by("pk").values_list("state", flat=True)
 
 
 def forget_old() -> None:
@@ -92,12 +92,17 @@ def forget_old() -> None:
 
 def publish_unannounced() -> None:
     """Members' questions go before the public's."""
-    lost = Q(published_at=None) | Q(published_at__lt=Now() - _MESSAGE_LOST_AFTER)
-    queued = Question.objects.filter(lost, state=State.QUEUED).order_by("public", "pk")
-    if ids := list(queued.values_list("pk", flat=True)):
+    if ids := _unannounced():
         Question.objects.filter(pk__in=ids).update(published_at=Now())
         for question_id in ids:
             send(ANSWER_TASK, question_id, queue=Queue.DEMO)
+
+
+@prepared
+def _unannounced() -> QuerySet[Question, int]:
+    lost = Q(published_at=None) | Q(published_at__lt=Now() - _MESSAGE_LOST_AFTER)
+    queued = Question.objects.filter(lost, state=State.QUEUED).order_by("public", "pk")
+    return queued.values_list("pk", flat=True)
 
 
 def claim(question_id: int) -> Question | None:

@@ -23,13 +23,17 @@ class Attempt:
     arguments: dict[str, Any]
 
     @classmethod
-    def claim(cls, job_id: int) -> "Attempt | None":
+    def claim(cls, job_id: int, worker: str = "") -> "Attempt | None":
         """None if the job is not there to be had, as when a message came twice."""
         job = Job.objects.ready().filter(pk=job_id).first()
         if job is None:
             return None
         won = Job.objects.filter(pk=job_id, state=State.QUEUED, attempt=job.attempt).update(
-            state=State.RUNNING, attempt=F("attempt") + 1, heartbeat_at=Now(), seconds_left=None
+            state=State.RUNNING,
+            attempt=F("attempt") + 1,
+            worker=worker,
+            heartbeat_at=Now(),
+            seconds_left=None,
         )
         return cls(job_id, job.attempt + 1, job.arguments) if won else None
 

@@ -37,6 +37,7 @@ class Job(models.Model):
     arguments = models.JSONField()
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED)
     attempt = models.PositiveIntegerField(default=0)
+    worker = models.CharField(max_length=300, blank=True, help_text="That of its last attempt.")
     stalls = models.PositiveIntegerField(default=0, help_text="Workers lost since it last saved.")
     progress = models.FloatField(default=0)
     seconds_left = models.PositiveIntegerField(null=True)
@@ -57,4 +58,5 @@ class Job(models.Model):
 class Worker(models.Model):
     name = models.CharField(max_length=300, primary_key=True)
     queues = models.CharField(max_length=100)
+    device = models.CharField(max_length=100)
     seen_at = models.DateTimeField()

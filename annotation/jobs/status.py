@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from annotation.jobs.models import Job, Run, State, Worker
@@ -47,9 +48,11 @@ def run_status(run: Run) -> RunStatus:
 
 
 def has_worker(queue: str) -> bool:
-    return Worker.objects.filter(
-        queues__contains=queue, seen_at__gte=Now() - settings.WORKER_TIMEOUT
-    ).exists()
+    return live_workers().filter(queues__contains=queue).exists()
+
+
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gte=Now() - settings.WORKER_TIMEOUT).order_by("name")
 
 
 def all_done(run_ids: list[int]) -> bool:

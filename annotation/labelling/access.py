@@ -6,6 +6,7 @@ This is apart from signing in, so an admin can try an invite link and stay signe
 from collections.abc import Iterable
 
 from django.contrib.auth.models import AnonymousUser
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.utils.translation import gettext as _
@@ -15,6 +16,7 @@ from rest_framework.request import Request
 
 from annotation.accounts.tokens import bearer_digest, digest_of
 from annotation.campaigns.models import Labeler
+from annotation.database.prepared import prepared
 
 _SESSION_KEY = "labeler_tokens"
 
@@ -44,9 +46,12 @@ def labeler_in(labelers: Iterable[Labeler], slug: str) -> Labeler | None:
 
 
 def _with_digests(digests: Iterable[str]) -> list[Labeler]:
-    return list(
-        Labeler.objects.filter(token_digest__in=digests, revoked=False).select_related("campaign")
-    )
+    return [each for digest in digests for each in _holders(digest) if not each.expired]
+
+
+@prepared
+def _holders(digest: str) -> QuerySet[Labeler]:
+    return Labeler.objects.filter(token_digest=digest, revoked=False).select_related("campaign")
 
 
 class LabelerAuthentication(SessionAuthentication):

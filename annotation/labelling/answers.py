@@ -6,10 +6,12 @@ from typing import NotRequired, TypedDict
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.campaigns.models import Campaign, Stage
+from annotation.database import writing
+from annotation.database.prepared import prepared
 from annotation.labelling import seats, topups
 from annotation.labelling.models import Assignment, Item, Task
 
@@ -66,9 +68,7 @@ def save_answers(
 ) -> Outcome:
     if task.assignment:
         seats.lock_post(task.assignment.post_id)
-    # As it is under the lock. Practice has no post, so there the task's own row is the lock.
-    tasks = Task.objects.select_for_update(of=["self"], no_key=True).select_related("assignment")
-    task = tasks.get(pk=task.pk)
+    [task] = _locked_task(task.pk)
     outcome = _apply(task, campaign, answers, client=client, seq=seq)
     flagged = flag is not None and flag != task.flag
     finishing = done and not outcome.finished and not outcome.conflicts
@@ -93,7 +93,9 @@ def save_answers(
 def _apply(
     task: Task, campaign: Campaign, answers: Sequence[Answer], *, client: str, seq: int | None
 ) -> Outcome:
-    items = task.items.in_bulk([answer["response"] for answer in answers])
+    asked = {answer["response"] for answer in answers}
+    found = _one_item(task.pk, *asked) if len(asked) == 1 else items_of(task.pk) if asked else []
+    items = {item.pk: item for item in found if item.pk in asked}
     outcome = Outcome(finished=task.finished_at is not None)
     for answer in answers:
         item = items.get(answer["response"])
@@ -112,13 +114,7 @@ def _apply(
             outcome.changed = True
         item.client, item.seq = client, seq
     outcome.saved = [item for item in items.values() if item not in outcome.conflicts]
-    # An upsert is one short statement, where bulk_update builds a CASE for every field.
-    Item.objects.bulk_create(
-        outcome.saved,
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["level", "meaning", "revision", "client", "seq"],
-    )
+    writing.update(outcome.saved, "level", "meaning", "revision", "client", "seq")
     return outcome
 
 
@@ -140,15 +136,14 @@ def _note_activity(task: Task, *, active: bool) -> None:
         now = timezone.now()
         task.active_seconds += min((now - task.touched_at).total_seconds(), LONGEST_ACTIVE_GAP)
         task.touched_at = now
-    task.save(update_fields=["flag", "skipped", "finished_at", "active_seconds", "touched_at"])
+    writing.update([task], "flag", "skipped", "finished_at", "active_seconds", "touched_at")
 
 
 def _update_assignment(task: Task, assignment: Assignment, campaign: Campaign) -> None:
     if assignment.finished_at is None and task.finished_at:
         seats.finish(assignment, campaign)
     elif assignment.finished_at is None:
-        assignment.leased_until = seats.lease_end(campaign)
-        assignment.save(update_fields=["leased_until"])
+        seats.renew(assignment, campaign)
     elif task.finished_at and task.created_at > assignment.finished_at:  # A top-up.
         topups.link_groups(task)
         assignment.round = max(assignment.round, task.round)
@@ -156,7 +151,27 @@ def _update_assignment(task: Task, assignment: Assignment, campaign: Campaign) -
 
 
 def _incomplete(task: Task, campaign: Campaign) -> list[Item]:
-    lacking = Q(level=None)
-    if is_grouped(task, campaign):
-        lacking |= Q(level__gte=campaign.acceptable_from, meaning=None)
-    return list(task.items.filter(lacking))
+    grouped_from = campaign.acceptable_from if is_grouped(task, campaign) else len(campaign.levels)
+    return _lacking(task.pk, grouped_from)
+
+
+@prepared
+def _lacking(task: UUID, grouped_from: int) -> QuerySet[Item]:
+    return Item.objects.filter(Q(level=None) | Q(level__gte=grouped_from, meaning=None), task=task)
+
+
+@prepared
+def _locked_task(task: UUID) -> QuerySet[Task]:
+    """As it is under its post's lock. Practice has no post, so there its own row is the lock."""
+    tasks = Task.objects.select_for_update(of=["self"], no_key=True)
+    return tasks.filter(pk=task).select_related("assignment")
+
+
+@prepared
+def _one_item(task: UUID, item: UUID) -> QuerySet[Item]:
+    return Item.objects.filter(task=task, pk=item)
+
+
+@prepared
+def items_of(task: UUID) -> QuerySet[Item]:
+    return Item.objects.filter(task=task)

@@ -3,6 +3,7 @@
 from typing import cast
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -13,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotation.campaigns.models import Labeler
+from annotation.database.prepared import prepared
 from annotation.labelling import answers, blind, serializers
 from annotation.labelling.access import LabelerAuthentication, labeler_in
 from annotation.labelling.dealing import NoTask, next_task
@@ -89,8 +91,12 @@ class OneTask(LabelerView):
 
     def _own(self, task_id: UUID) -> tuple[Task, Labeler]:
         labelers = {labeler.pk: labeler for labeler in self.labelers}
-        own = Task.objects.filter(labeler__in=labelers).select_related("assignment")
-        task = own.filter(pk=task_id).first()
-        if task is None:
-            raise NotFound(_("This task belongs to another invite link. Open your own link again."))
-        return task, labelers[task.labeler_id]
+        for task in _task_with(task_id):
+            if task.labeler_id in labelers:
+                return task, labelers[task.labeler_id]
+        raise NotFound(_("This task belongs to another invite link. Open your own link again."))
+
+
+@prepared
+def _task_with(task_id: UUID) -> QuerySet[Task]:
+    return Task.objects.filter(pk=task_id).select_related("assignment")

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from annotation.campaigns.models import Campaign, Labeler
-from annotation.labelling.answers import Outcome
+from annotation.labelling.answers import Outcome, items_of
 from annotation.labelling.dealing import NoTask
 from annotation.labelling.models import Item, Kind, Task
 from annotation.labelling.progress import OwnProgress
@@ -75,7 +75,7 @@ def guidelines_text(campaign: Campaign) -> str:
 def next_step(step: Task | NoTask, labeler: Labeler) -> Json:
     if isinstance(step, Task):
         turns = step.assignment.post.turns if step.assignment else None
-        return {"task": task(step, list(step.items.all()), labeler.campaign, turns)}
+        return {"task": task(step, items_of(step.pk), labeler.campaign, turns)}
     body: Json = {"task": None, "reason": step.reason}
     if step.retry_at:
         body["retry_at"] = step.retry_at

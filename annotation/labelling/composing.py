@@ -3,9 +3,11 @@
 import random
 from collections.abc import Sequence
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotation.campaigns.models import Campaign, KnownAnswer, Post, Response
+from annotation.database import writing
+from annotation.database.prepared import prepared
 from annotation.labelling.models import Item, Kind, Task
 from models_core.posts import pooled_text
 
@@ -13,8 +15,7 @@ shuffler = random.SystemRandom()
 
 
 def pool_of(post: Post) -> list[str]:
-    texts = Response.objects.judged().filter(post=post).values_list("text", flat=True)
-    return list({pooled_text(text) for text in texts})
+    return list({pooled_text(text) for text in _judged_texts(post.pk)})
 
 
 def first_items(post: Post, campaign: Campaign) -> list[Item]:
@@ -41,19 +42,29 @@ def practice_rounds(campaign: Campaign) -> list[list[Item]]:
 
 
 def store(task: Task, items: Sequence[Item]) -> Task:
-    task.save(force_insert=True)
+    writing.create_all([task])
     for position, item in enumerate(items):
         item.task, item.position = task, position
-    Item.objects.bulk_create(items)
+    writing.create_all(items)
     return task
 
 
 def _checks(post: Post, campaign: Campaign, pool: list[str]) -> list[Item]:
-    suitable = campaign.known_answers.filter(Q(post=post) | Q(post=None), use=KnownAnswer.Use.CHECK)
-    checks = [known for known in suitable if known.text not in pool]
+    checks = [known for known in _checks_that_suit(campaign.pk, post.pk) if known.text not in pool]
     # The post's own come first: one that suits any post is soon learnt by heart.
     checks.sort(key=lambda known: (known.post_id is None, shuffler.random()))
     return [
         Item(text=known.text, kind=Kind.CHECK, known=known)
         for known in checks[: campaign.checks_a_task]
     ]
+
+
+@prepared
+def _judged_texts(post: int) -> QuerySet[Response, str]:
+    return Response.objects.judged().filter(post=post).values_list("text", flat=True)
+
+
+@prepared
+def _checks_that_suit(campaign: int, post: int) -> QuerySet[KnownAnswer]:
+    checks = KnownAnswer.objects.filter(campaign=campaign, use=KnownAnswer.Use.CHECK)
+    return checks.filter(Q(post=post) | Q(post=None))

@@ -6,10 +6,12 @@ from typing import Literal
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotation.campaigns.models import Campaign, Labeler, Post, Stage
+from annotation.database import writing
+from annotation.database.prepared import prepared
 from annotation.labelling import composing, seats, topups
 from annotation.labelling.models import Assignment, Task
 
@@ -43,15 +45,14 @@ def has_room(campaign: Campaign) -> bool:
 
 @transaction.atomic
 def _try_next_task(labeler: Labeler, after: UUID | None) -> Task | NoTask | None:
-    # Two tabs that ask at once must get the same task.
-    if Labeler.objects.select_for_update(no_key=True).get(pk=labeler.pk).excluded:
+    if any(_excluded_once_locked(labeler.pk)):
         return NoTask("done")
-    campaign, unfinished = labeler.campaign, labeler.tasks.filter(finished_at=None)
-    for task in unfinished.select_related("assignment__post").order_by("created_at"):
+    campaign = labeler.campaign
+    for task in _open_tasks(labeler.pk):
         if task.pk != after:
             return _resume(task, campaign)
 
-    last = labeler.assignments.aggregate(last=Max("post", default=0))["last"]
+    last = max(_last_post(labeler.pk), default=0)
     if not last and (rounds := composing.practice_rounds(campaign)[labeler.tasks.count() :]):
         return composing.store(Task(labeler=labeler), rounds[0])
     if _has_their_share(labeler):
@@ -80,18 +81,17 @@ def _resume(task: Task, campaign: Campaign) -> Task:
 
 
 def _post_for(labeler: Labeler, *, after: int) -> int | NoTask | None:
-    campaign, mine = labeler.campaign, labeler.assignments
-    free = campaign.posts.filter(free_seats__gt=0).order_by("pk").values_list("pk", flat=True)
+    campaign = labeler.campaign
     # Posts are dealt in order. Only a seat that was opened again can lie before the labeler's last.
-    ahead = free.filter(pk__gt=after)
-    if post_id := ahead.first() or free.filter(~Exists(mine.filter(post=OuterRef("pk")))).first():
-        return post_id
+    for start in (after, 0):
+        for post_id in _first_free_post(campaign.pk, labeler.pk, start):
+            return post_id
     if campaign.round and topups.hand_over(campaign):
         return None
 
     # Lapsed leases come last, which gives their holders the most time to return.
     others = seats.leases().filter(labeler__campaign=campaign)
-    lease = others.filter(~Exists(mine.filter(post=OuterRef("post")))).first()
+    lease = others.filter(~Exists(labeler.assignments.filter(post=OuterRef("post")))).first()
     if lease is None:
         return NoTask("done")
     if (lapses_at := seats.lapses_at(lease, campaign)) > timezone.now():
@@ -102,8 +102,35 @@ def _post_for(labeler: Labeler, *, after: int) -> int | NoTask | None:
 
 def _assign(labeler: Labeler, post: Post, seat: int) -> Task:
     lease_end = seats.lease_end(labeler.campaign)
-    assignment = Assignment.objects.create(
+    assignment = Assignment(
         post=post, labeler=labeler, seat=seat, leased_until=lease_end, round=post.round
     )
+    writing.create(assignment)
     task = Task(labeler=labeler, assignment=assignment, round=post.round)
     return composing.store(task, composing.first_items(post, labeler.campaign))
+
+
+@prepared
+def _excluded_once_locked(labeler: int) -> QuerySet[Labeler, bool]:
+    """Two tabs that ask at once must get the same task."""
+    locked = Labeler.objects.select_for_update(no_key=True).filter(pk=labeler)
+    return locked.order_by().values_list("excluded", flat=True)
+
+
+@prepared
+def _open_tasks(labeler: int) -> QuerySet[Task]:
+    unfinished = Task.objects.filter(labeler=labeler, finished_at=None)
+    return unfinished.select_related("assignment__post").order_by("created_at")
+
+
+@prepared
+def _last_post(labeler: int) -> QuerySet[Assignment, int]:
+    posts = Assignment.objects.filter(labeler=labeler).values_list("post", flat=True)
+    return posts.order_by("-post_id")[:1]
+
+
+@prepared
+def _first_free_post(campaign: int, labeler: int, after: int) -> QuerySet[Post, int]:
+    theirs = Assignment.objects.filter(labeler=labeler, post=OuterRef("pk"))
+    free = Post.objects.filter(~Exists(theirs), campaign=campaign, free_seats__gt=0, pk__gt=after)
+    return free.order_by("pk").values_list("pk", flat=True)[:1]

@@ -9,18 +9,39 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.campaigns.models import Campaign, Post
+from annotation.database import writing
+from annotation.database.prepared import prepared
 from annotation.labelling.models import Assignment
 
 _POSTS_AT_ONCE = 500
+_WORTH_RENEWING = timedelta(seconds=0.5)  # For each minute of a lease.
 
 
 def lock_post(post_id: int) -> Post:
+    return _locked_post(post_id)[0]
+
+
+@prepared
+def _locked_post(post: int) -> QuerySet[Post]:
     # SQLite ignores the row lock, but there a transaction already has the database to itself.
-    return Post.objects.select_for_update(no_key=True).get(pk=post_id)
+    return Post.objects.select_for_update(no_key=True).filter(pk=post)
+
+
+@prepared
+def _seats_of(post: int) -> QuerySet[Assignment, int | None]:
+    return Assignment.objects.filter(post=post).values_list("seat", flat=True)
 
 
 def lease_end(campaign: Campaign, start: datetime | None = None) -> datetime:
     return (start or timezone.now()) + timedelta(minutes=campaign.lease_minutes)
+
+
+def renew(lease: Assignment, campaign: Campaign) -> None:
+    """Unless that would add next to nothing, as after each of several quick answers."""
+    assert lease.leased_until
+    if abs(lease_end(campaign) - lease.leased_until) > _WORTH_RENEWING * campaign.lease_minutes:
+        lease.leased_until = lease_end(campaign)
+        writing.update([lease], "leased_until")
 
 
 def lapses_at(lease: Assignment, campaign: Campaign) -> datetime:
@@ -41,8 +62,8 @@ def leases() -> QuerySet[Assignment]:
 def take_free_or_lapsed_seat(post: Post, campaign: Campaign) -> int | None:
     if post.free_seats:
         post.free_seats -= 1
-        post.save(update_fields=["free_seats"])
-        taken = set(post.assignments.values_list("seat", flat=True))
+        writing.update([post], "free_seats")
+        taken = set(_seats_of(post.pk))
         return next(seat for seat in count() if seat not in taken)
     holder = leases().filter(post=post).first()
     if holder is None or lapses_at(holder, campaign) > timezone.now():
@@ -53,7 +74,7 @@ def take_free_or_lapsed_seat(post: Post, campaign: Campaign) -> int | None:
 
 def finish(assignment: Assignment, campaign: Campaign) -> None:
     assignment.leased_until, assignment.finished_at = None, timezone.now()
-    assignment.save(update_fields=["leased_until", "finished_at"])
+    writing.update([assignment], "leased_until", "finished_at")
     if assignment.seat is None:
         reseat([assignment.post_id], campaign)
 

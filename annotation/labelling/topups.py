@@ -39,6 +39,7 @@ def bring_up_to_date(assignment: Assignment) -> Task | None:
 def hand_over(campaign: Campaign) -> bool:
     """Open a seat for each top-up whose labeler will not be back. Whether there were any such."""
     gone = Q(labeler__revoked=True) | Q(labeler__consented_at__isnull=False)
+    gone |= Q(labeler__invited_at__lt=campaign.links_valid_from)
     some = list(due(campaign).filter(gone).order_by("post")[:_HANDED_OVER_AT_ONCE])
     handed = []
     for assignment in some:

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from annotation.accounts.limits import MAX_TOKEN_DAYS
 from annotation.campaigns import limits
 from annotation.campaigns.creation import Plan
 from annotation.campaigns.fills import TrainedSystem, every_system
@@ -93,6 +94,13 @@ class Rules(forms.Form):
         min_value=1,
         max_value=limits.MAX_LEASE_MINUTES,
         initial=Plan.lease_minutes,
+    )
+    link_days = forms.IntegerField(
+        label=_("Days before an invite link expires"),
+        help_text=_("Leave it empty for links that work until you revoke them."),
+        min_value=1,
+        max_value=MAX_TOKEN_DAYS,
+        required=False,
     )
 
 

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from annotation.managing import views
+from annotation.managing import site_status, views
 from annotation.managing.new_campaign import NewCampaign
 from annotation.managing.routes import OPERATIONS
 from annotation.managing.upload_labels import UploadLabels
@@ -31,6 +31,8 @@ urlpatterns = [
         {"kind": UploadLabels, "template": "campaigns/upload.html"},
         "upload-labels",
     ),
+    path("health", site_status.health, name="health"),
+    path("workers/", site_status.workers, name="workers"),
     path("campaigns/<slug:slug>/", include(_campaign)),
     path("api/", include("annotation.managing.api.urls")),
 ]

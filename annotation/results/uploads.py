@@ -3,10 +3,11 @@
 from collections import Counter
 
 from annotation.campaigns.creation import Plan, importing
-from annotation.campaigns.importing import insert, store_posts, store_responses
+from annotation.campaigns.importing import store_posts, store_responses
 from annotation.campaigns.labelers import add_labelers
 from annotation.campaigns.limits import MAX_OVERLAP
 from annotation.campaigns.models import Campaign, Labeler, Origin, Response
+from annotation.database.writing import insert
 from annotation.labelling.models import UploadedLabel
 from annotation.results.labels_file import LabelsFile
 from annotation.results.measuring import current_measuring

@@ -6,6 +6,7 @@ Nothing stored is ever changed: a new state goes to a new folder, and the databa
 import shutil
 import uuid
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
@@ -13,7 +14,7 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from models_core.card import part_file
+from models_core.card import CARD_FILE, part_file
 from models_core.corpus import Corpus, Pair
 from models_core.errors import UserError
 from models_core.errors import gettext as _
@@ -34,14 +35,19 @@ def delete_corpus(stored: str) -> None:
 
 def store_checkpoint(files: Iterable[Path]) -> str:
     folder = f"checkpoints/{uuid.uuid4().hex}"
-    for path in files:
-        with path.open("rb") as stream:
-            default_storage.save(f"{folder}/{path.name}", File(stream))
+    with ExitStack() as unless_whole:
+        unless_whole.callback(default_storage.delete, folder)
+        for path in files:
+            with path.open("rb") as stream:
+                name = default_storage.save(f"{folder}/{path.name}", File(stream))
+            unless_whole.callback(default_storage.delete, name)
+        unless_whole.pop_all()
     return folder
 
 
 def fetch_checkpoint(folder: str, local: Path) -> Path:
     local.mkdir(exist_ok=True)
+    _insist_on(f"{folder}/{CARD_FILE}")
     for name in default_storage.listdir(folder)[1]:
         with default_storage.open(f"{folder}/{name}") as stored, (local / name).open("wb") as copy:
             shutil.copyfileobj(stored, copy)
@@ -62,13 +68,17 @@ def delete_checkpoint(folder: str) -> None:
     default_storage.delete(folder)
 
 
-def _read(name: str) -> bytes:
+def _insist_on(name: str) -> None:
     if not default_storage.exists(name):
         raise UserError(
             _("The stored file {name} is missing. Do all workers share one storage?").format(
                 name=name
             )
         )
+
+
+def _read(name: str) -> bytes:
+    _insist_on(name)
     with default_storage.open(name) as stream:
         data: bytes = stream.read()
     return data

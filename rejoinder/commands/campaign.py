@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from annotation.accounts.limits import MAX_TOKEN_DAYS
 from annotation.campaigns import limits
 from annotation.scale import Scale
 from models_core.files.source import UserFile
@@ -69,6 +70,9 @@ def campaign() -> None:
     type=click.IntRange(1, limits.MAX_LEASE_MINUTES),
     default=limits.DEFAULT_LEASE_MINUTES,
     show_default=True,
+)
+@click.option(
+    "--link-days", type=click.IntRange(1, MAX_TOKEN_DAYS), help="Then invite links expire."
 )
 @options.beam
 @options.reading

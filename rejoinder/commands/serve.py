@@ -1,65 +1,83 @@
-import signal
+import os
 import socket
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 import click
 
 from models_core.errors import UserError
-from models_core.files.limits import MAX_BYTES
-from rejoinder import startup
+from rejoinder import startup, supervisor
 
-THREADS = 6  # Two of them may be waiting for the demo.
+_USUAL_PROCESSES = 4
 
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option(
+    "--processes",
+    type=click.IntRange(1, 64),
+    help=f"By default 1, or on PostgreSQL one for each core, up to {_USUAL_PROCESSES}.",
+)
+@click.option(
     "--no-sample", is_flag=True, help="Do not make the sample campaigns on a first start."
 )
-def serve(host: str, port: int, no_sample: bool) -> None:
+@click.option("--share", type=int, hidden=True, help="The descriptor of a parent's socket.")
+def serve(host: str, port: int, processes: int | None, no_sample: bool, share: int | None) -> None:
     """Run the site, and its workers too unless REDIS_URL is set."""
-    listener = _listen(host, port)
+    with suppress(KeyboardInterrupt):
+        if share is None:
+            _lead(_listen(host, port), host, processes, samples=not no_sample)
+        else:
+            supervisor.end_with_parent()
+            startup.load_django()
+            from rejoinder.server import server_on
+
+            server_on(socket.socket(fileno=share), _name_of(host)).run()
+
+
+def _lead(listener: socket.socket, host: str, processes: int | None, *, samples: bool) -> None:
     startup.open_database()
-    import waitress
+    from django.conf import settings
+
+    from annotation.accounts.links import remember_address
+    from annotation.jobs.models import Queue
+    from annotation.managing.first_start import create_samples_on_first_start
+    from rejoinder.server import server_on
+
+    remember_address(f"http://{_name_of(host)}:{listener.getsockname()[1]}")
+    if samples:
+        create_samples_on_first_start()
+    server = server_on(listener, _name_of(host))
+    queues = [] if settings.REDIS_URL else Queue.values
+    helper = ["serve", "--host", host, "--share", str(listener.fileno())]
+    with (
+        supervisor.children(["worker", "--queue", queue, "--embedded"] for queue in queues),
+        supervisor.children([helper] * _further(processes), sharing=[listener.fileno()]),
+    ):
+        _greet()
+        server.run()
+
+
+def _further(processes: int | None) -> int:
+    from django.db import connection
+
+    usual = 1 if connection.vendor == "sqlite" else min(os.cpu_count() or 1, _USUAL_PROCESSES)
+    return (processes or usual) - 1 if os.name == "posix" else 0  # Only there is a socket shared.
+
+
+def _greet() -> None:
     from django.conf import settings
 
     from annotation.accounts.actions import first_admin_without_password
-    from annotation.accounts.links import absolute_link, login_link, remember_address
-    from annotation.jobs.models import Queue
-    from annotation.managing.first_start import create_samples_on_first_start
-    from rejoinder.supervisor import embedded_workers
-    from rejoinder.wsgi import application
+    from annotation.accounts.links import absolute_link, login_link
 
-    name = _name_of(host)
-    settings.ALLOWED_HOSTS.append(name)
-    remember_address(f"http://{name}:{listener.getsockname()[1]}")
-    if not no_sample:
-        create_samples_on_first_start()
-    server = waitress.create_server(
-        application,
-        sockets=[listener],
-        url_scheme=urlsplit(settings.PUBLIC_URL).scheme or "http",
-        url_prefix=settings.FORCE_SCRIPT_NAME or "",
-        threads=THREADS,
-        connection_limit=900,  # Below the usual limit of 1,024 open files.
-        asyncore_use_poll=True,
-        max_request_body_size=2 * MAX_BYTES + 1_000_000,  # A form can carry two files.
-    )
-
-    # SIGINT too, as a script that starts us in the background leaves it ignored.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), embedded_workers([] if settings.REDIS_URL else Queue.values):
-        click.echo(f"Rejoinder is at {absolute_link('')} and keeps its data in {settings.HOME}")
-        if admin := first_admin_without_password():
-            click.echo(f"Set the password of the user {admin.username} with this one-time link:")
-            click.echo(f"  {login_link(admin)}")
-        if settings.REDIS_URL:
-            click.echo("Jobs go through Redis. Start workers with: rejoinder worker [--queue demo]")
-        click.echo("Ctrl-C stops it. Unfinished jobs go on at the next start.")
-        server.run()
+    click.echo(f"Rejoinder is at {absolute_link('')} and keeps its data in {settings.HOME}")
+    if admin := first_admin_without_password():
+        click.echo(f"Set the password of the user {admin.username} with this one-time link:")
+        click.echo(f"  {login_link(admin)}")
+    if settings.REDIS_URL:
+        click.echo("Jobs go through Redis. Start workers with: rejoinder worker [--queue demo]")
+    click.echo("Ctrl-C stops it. Unfinished jobs go on at the next start.")
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -2,7 +2,7 @@ import os
 
 import click
 
-from rejoinder import startup
+from rejoinder import startup, supervisor
 from rejoinder.commands import options
 
 
@@ -19,16 +19,20 @@ from rejoinder.commands import options
 @click.option("--embedded", is_flag=True, hidden=True, help="Stop when standard input closes.")
 def worker(device: str, queues: tuple[str, ...], embedded: bool) -> None:
     """Run jobs."""
+    if embedded:
+        supervisor.end_with_parent()
     if embedded and "batch" in queues and hasattr(os, "nice"):
         os.nice(10)  # On the site's own machine, labelers and the demo go first.
     startup.await_database()
     from rejoinder import wal
     from worker.process import run_worker
 
-    if queues != ("quick",):
+    if queues == ("quick",):
+        device = "cpu"  # It never loads torch.
+    else:
         from models_core.device import choose_device
 
         device = str(choose_device(device))
     if not embedded:
         wal.checkpoint_in_background()
-    run_worker(queues=queues, device=device, stop_with_parent=embedded)
+    run_worker(queues=queues, device=device)

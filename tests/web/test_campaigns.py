@@ -86,7 +86,7 @@ def test_bad_input_is_explained_and_leaves_nothing(owner, fields, message):
 @pytest.mark.django_db(transaction=True)
 def test_a_failure_in_the_middle_of_an_import_leaves_nothing(campaign_of):
     def fail_on_second_chunk(execute, sql, *rest):
-        if sql.startswith("INSERT INTO campaigns_response") and Response.objects.count() >= 2000:
+        if sql.startswith("INSERT INTO campaigns_response") and Response.objects.count() >= 1000:
             raise OSError("disk full")
         return execute(sql, *rest)
 

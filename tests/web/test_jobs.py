@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -120,3 +121,12 @@ def test_a_fill_waits_for_its_model(work):
     assert Attempt.claim(Job.objects.filter(task="fill").first().pk) is None
     work()
     assert Response.objects.count() == 300
+
+
+def test_the_operators_page_shows_who_does_what_and_what_nobody_does(fill, owner):
+    sweep.check_in(worker="batch-1@lab", queues=["batch", "quick"], device="cuda:0")
+    Attempt.claim(first_job().pk, "batch-1@lab")
+    page = owner.get("/workers/").text
+    assert re.search("batch-1@lab.*cuda:0.*Responses · study · seq2seq</td>", page)
+    assert re.findall(r"rejoinder worker --queue (\w+)", page) == ["demo"]
+    assert owner.get("/health").json() == {"workers": {"batch": 1, "quick": 1, "demo": 0}}

@@ -93,7 +93,7 @@ def test_a_bad_request_names_its_fault(campaign, api, route, body, field):
 
 
 def test_the_docs_page_has_every_operation_and_shows_a_token_once(owner):
-    page = owner.post("/api/").text
+    page = owner.post("/api/", {"days": 7}).text
     assert all(
         route.rpartition("/")[2].split(":")[-1].strip(">") in page
         for route, _ in OPERATIONS.values()

@@ -35,6 +35,8 @@ WHO_MAY = {
     "welcome": ("get", EVERYONE),
     "language": ("post", EVERYONE),
     "join": ("get", EVERYONE),
+    "health": ("get", EVERYONE),
+    "workers": ("get", SITE),
     "home": ("get", SIGNED_IN),
     "models": ("get", SITE),
     "train": ("post", SITE),

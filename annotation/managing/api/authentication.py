@@ -5,16 +5,17 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from annotation.accounts.models import User
-from annotation.accounts.tokens import bearer_digest
+from annotation.accounts.tokens import holder_of_api_token
 from annotation.labelling.access import LabelerAuthentication
 
 
 class UserAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, None]:
-        holders = User.objects.filter(api_token_digest=bearer_digest(request) or "", is_active=True)
-        if user := holders.first():
+        if user := holder_of_api_token(request):
             return user, None
-        raise AuthenticationFailed(_("Send your personal API token."))
+        raise AuthenticationFailed(
+            _("Send your personal API token. If it has expired, make a new one.")
+        )
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

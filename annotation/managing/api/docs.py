@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils import translation
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from annotation.accounts.access import signed_in_user
-from annotation.accounts.tokens import new_api_token
+from annotation.accounts.limits import DEFAULT_API_TOKEN_DAYS, MAX_TOKEN_DAYS
+from annotation.accounts.tokens import new_api_token, revoke_api_token
 
 Json = dict[str, Any]
 
@@ -22,6 +25,15 @@ class Field(NamedTuple):
     description: str
 
 
+class _TokenForm(forms.Form):
+    days = forms.IntegerField(
+        label=_("Days before it expires"),
+        min_value=1,
+        max_value=MAX_TOKEN_DAYS,
+        initial=DEFAULT_API_TOKEN_DAYS,
+    )
+
+
 @login_not_required
 def schema(request: HttpRequest) -> HttpResponse:
     return JsonResponse(_schema(), json_dumps_params={"ensure_ascii": False, "indent": 1})
@@ -29,7 +41,11 @@ def schema(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
-    token = new_api_token(signed_in_user(request)) if request.method == "POST" else None
+    user, form = signed_in_user(request), _TokenForm(request.POST or None)
+    if "revoke" in request.POST:
+        revoke_api_token(user)
+        return redirect("api-docs")
+    token = new_api_token(user, **form.cleaned_data) if form.is_valid() else None
     whole = _schema()
     routes = [
         {
@@ -44,7 +60,7 @@ def page(request: HttpRequest) -> HttpResponse:
         for method, route in methods.items()
     ]
     routes.sort(key=lambda route: route["tag"])
-    return render(request, "managing/api.html", {"routes": routes, "token": token})
+    return render(request, "managing/api.html", {"routes": routes, "token": token, "form": form})
 
 
 def _schema() -> Json:

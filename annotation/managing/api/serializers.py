@@ -49,7 +49,10 @@ class Labeler(s.ModelSerializer[models.Labeler]):
 
     class Meta:
         model = models.Labeler
-        fields = ("name", "link", "token", "revoked", "excluded", "participant", "study", "session")
+        fields: ClassVar = [
+            *("name", "link", "token", "revoked", "expired", "excluded"),
+            *("participant", "study", "session"),
+        ]
 
     def get_link(self, labeler: models.Labeler) -> str | None:
         return invite_link(labeler)
@@ -107,7 +110,7 @@ class Campaign(s.ModelSerializer[models.Campaign]):
         fields: ClassVar = [
             *CampaignName.Meta.fields,
             *("levels", "acceptable_from", "grouping", "guidelines", "overlap", "lease_minutes"),
-            *("checks_a_task", "repeats_a_task", "known_answers", "systems", "fills"),
+            *("link_days", "checks_a_task", "repeats_a_task", "known_answers", "systems", "fills"),
             *("main_measure", "main_comparison"),
             *("labelers", "crowd", "members", "progress", "notes", "login_link"),
         ]

@@ -1,0 +1,76 @@
+"""Plain INSERTs and UPDATEs, at a fraction of the cost of `save` and `bulk_create`."""
+
+import time
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import Field, Model
+
+Fields = Sequence["Field[Any, Any]"]
+
+# SQLite has one writer, and those who wait for it only look now and then. So outside a transaction
+# it is left free after each statement, for this share of the time that the statement took.
+_ROWS_A_STATEMENT, _PAUSE = 1_500, 0.5
+
+
+def create(instance: Model) -> None:
+    """One whose id the database chooses."""
+    connection, key = connections[DEFAULT_DB_ALIAS], instance._meta.pk
+    fields = [field for field in instance._meta.concrete_fields if field is not key]
+    statement = _insert_statement(type(instance), [field.attname for field in fields], 1)
+    with connection.cursor() as cursor:
+        cursor.execute(f"{statement} RETURNING {key.column}", _values(instance, fields, connection))
+        [[instance.pk]] = cursor.fetchall()
+    instance._state.adding = False
+
+
+def create_all(instances: Sequence[Model]) -> None:
+    """Of one model, with their ids already set."""
+    if instances:
+        connection, fields = connections[DEFAULT_DB_ALIAS], instances[0]._meta.concrete_fields
+        rows = (_values(each, fields, connection) for each in instances)
+        insert(type(instances[0]), [field.attname for field in fields], rows)
+    for each in instances:
+        each._state.adding = False
+
+
+def update(instances: Sequence[Model], *names: str) -> None:
+    if not instances:
+        return
+    connection, meta = connections[DEFAULT_DB_ALIAS], instances[0]._meta
+    fields: Any = [*map(meta.get_field, names), meta.pk]
+    *changes, key = (f'"{field.column}" = %s' for field in fields)
+    statement = f"UPDATE {meta.db_table} SET {', '.join(changes)} WHERE {key}"  # noqa: S608
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, [_values(each, fields, connection) for each in instances])
+
+
+def insert(
+    model: type[Model],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    using: str = DEFAULT_DB_ALIAS,
+) -> None:
+    """Of values that are already as the database takes them."""
+    connection, waiting = connections[using], iter(rows)
+    takes_turns = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with connection.cursor() as cursor:
+        while batch := list(islice(waiting, _ROWS_A_STATEMENT)):
+            statement, start = _insert_statement(model, columns, len(batch)), time.monotonic()
+            cursor.execute(statement, list(chain.from_iterable(batch)))
+            if takes_turns:
+                time.sleep(_PAUSE * (time.monotonic() - start))
+
+
+def _insert_statement(model: type[Model], columns: Sequence[str], rows: int) -> str:
+    names, marks = ", ".join(f'"{each}"' for each in columns), ", ".join(["%s"] * len(columns))
+    values = ", ".join([f"({marks})"] * rows)
+    return f"INSERT INTO {model._meta.db_table} ({names}) VALUES {values}"  # noqa: S608
+
+
+def _values(instance: Model, fields: Fields, connection: BaseDatabaseWrapper) -> list[Any]:
+    return [each.get_db_prep_save(getattr(instance, each.attname), connection) for each in fields]

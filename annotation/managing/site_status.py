@@ -1,0 +1,68 @@
+"""For whoever runs the site: a health check, and a page of workers and jobs."""
+
+from typing import NamedTuple
+
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import Exists, OuterRef
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from annotation.accounts.access import access_site_admin
+from annotation.jobs.models import Job, Queue, Run, State
+from annotation.jobs.status import live_workers, run_status
+
+_RUNS_SHOWN = 30
+
+
+class Subject(NamedTuple):
+    title: str
+    page: str = ""
+
+
+@login_not_required
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    """Labelling needs no worker, so only the database decides the status."""
+    return JsonResponse({"workers": _workers_by_queue()})
+
+
+@never_cache
+def workers(request: HttpRequest) -> HttpResponse:
+    access_site_admin(request)
+    unfinished = Exists(Job.objects.filter(run=OuterRef("pk")).exclude(state=State.DONE))
+    runs = Run.objects.select_related(
+        "trainedmodel", "fill__campaign", "fill__model", "measuring__campaign", "surveying__model"
+    )
+    shown = runs.order_by(unfinished.desc(), "-pk")[:_RUNS_SHOWN]
+    subjects = {run.pk: _subject(run) for run in shown}
+    busy = dict(Job.objects.filter(state=State.RUNNING).values_list("worker", "run"))
+    context = {
+        "workers": [(each, subjects.get(busy.get(each.name, 0))) for each in live_workers()],
+        "unserved": [queue for queue, count in _workers_by_queue().items() if not count],
+        "runs": [(run, subjects[run.pk], run_status(run)) for run in shown],
+        "live": True,
+    }
+    return render(request, "managing/workers.html", context)
+
+
+def _workers_by_queue() -> dict[str, int]:
+    served = [queue for each in live_workers() for queue in each.queues.split()]
+    return {queue: served.count(queue) for queue in Queue.values}
+
+
+def _subject(run: Run) -> Subject:
+    if model := getattr(run, "trainedmodel", None):
+        return Subject(f"{_('Training')} · {model}", reverse("model", args=[model.name]))
+    if fill := getattr(run, "fill", None):
+        title = f"{_('Responses')} · {fill.campaign} · {fill.model}"
+        return Subject(title, reverse("campaign", args=[fill.campaign.slug]))
+    if measuring := getattr(run, "measuring", None):
+        title = f"{_('Automatic measures')} · {measuring.campaign}"
+        return Subject(title, reverse("automatic", args=[measuring.campaign.slug]))
+    if surveying := getattr(run, "surveying", None):
+        title = f"{_('Mechanisms')} · {surveying.model}"
+        return Subject(title, reverse("mechanisms", args=[surveying.model.name]))
+    return Subject(_("Reading an upload"))

@@ -1,0 +1,1 @@
+"""Labelling and filling while processes are killed and frozen, and an audit afterwards."""

@@ -1,0 +1,113 @@
+import io
+import sqlite3
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from benchmarks.services import wait_for
+from benchmarks.site import PASSWORD
+from tests.support.files import response_rows
+from tests.support.labelers import label_everything
+
+
+def archive_of(site, slug="study"):
+    """All that can be exported of a campaign."""
+    archive = zipfile.ZipFile(
+        io.BytesIO(site.run("campaign", "export", slug, "--format", "archive"))
+    )
+    return {name: archive.read(name) for name in archive.namelist()}
+
+
+def refusal(site, *arguments):
+    before = len(site.log)
+    assert site.start(*arguments).wait(60) == 1
+    assert "Traceback" not in site.log
+    return site.log[before:]
+
+
+def test_a_study_moves_from_sqlite_to_postgresql_and_back_whole(site_with, postgres, checkpoints):
+    old = site_with("old").serve()
+    old.admin()
+    old.run("model", "add", checkpoints("seq2seq"), "--name", "m")
+    labelers = old.create_campaign("study", response_rows(12), "--system", "m", "--beam", 5)
+    wait_for(lambda: old.count("campaigns_campaign", "stage = 'open'"), "the fill")
+    for labeler in labelers[:2]:
+        label_everything(old.address, "study", labeler["token"], labeler["name"])
+    begun = old.client(labelers[2]["token"]).post("/api/v1/campaigns/study/next").json()
+    old.run("backup", "1.zip")
+    assert (old.folder / "1.zip").stat().st_mode & 0o077 == 0
+
+    new = site_with("new", DATABASE_URL=postgres.new_database())
+    new.run("restore", old.folder / "1.zip")
+    assert archive_of(new) == archive_of(old)
+    new.run("backup", "2.zip")
+    (back := site_with("back")).run("restore", new.folder / "2.zip")
+    for (table,) in old.query("select name from sqlite_master where type = 'table'"):
+        if table.startswith(("accounts_", "campaigns_", "labelling_")):
+            assert back.count(table) == old.count(table), table
+    assert archive_of(back) == archive_of(old)
+
+    new.serve()
+    assert new.client(labelers[2]["token"]).post("/api/v1/campaigns/study/next").json() == begun
+    assert len(label_everything(new.address, "study", labelers[2]["token"])) == 12
+    admin = new.client()
+    admin.get("/sign-in/")
+    form = {"username": "admin", "password": PASSWORD}
+    admin.post("/sign-in/", data=form, headers={"X-CSRFToken": admin.cookies["rejoinder_csrf"]})
+    assert labelers[0]["token"] in admin.get("/campaigns/study/people/").text
+    new.create_campaign("again", response_rows(1), "--system", "m", "--beam", 5)
+    wait_for(lambda: new.count("campaigns_campaign", "stage = 'open'") == 2, "the model to answer")
+
+
+def test_a_live_site_is_backed_up_at_one_moment_and_restored_without_a_restart(either_stack):
+    site = either_stack.serve()
+    labelers = site.create_campaign("study", response_rows(400), "--labelers", 3)
+    with ThreadPoolExecutor(3) as pool:
+        working = pool.map(
+            lambda each: label_everything(site.address, "study", each["token"]), labelers
+        )
+        before = wait_for(lambda: site.count("labelling_task", "finished_at is not null"), "work")
+        site.run("backup", "live.zip")
+        assert sum(map(len, working)) == 1200
+    whole = site.run("campaign", "export", "study")
+
+    assert "add --replace" in refusal(site, "restore", "live.zip")
+    replaced = site.run("restore", "live.zip", "--replace").decode().split()[-1]
+    finished = site.count("labelling_task", "finished_at is not null")
+    assert before <= finished < 1200
+    assert site.count("labelling_item", "level is not null") == 4 * finished
+    assert site.client(labelers[0]["token"]).post("/api/v1/campaigns/study/next").is_success
+    site.run("restore", replaced, "--replace")
+    assert site.run("campaign", "export", "study") == whole
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-100], lambda data: data[:999] + b"?!" + data[1001:]]
+)
+def test_a_damaged_backup_changes_nothing(site, damage):
+    assert "There is no site here" in refusal(site, "backup", "b.zip")
+    site.create_campaign("study", response_rows(1))
+    site.run("backup", path := site.folder / "b.zip")
+    assert "there already" in refusal(site, "backup", path)
+    path.write_bytes(damage(path.read_bytes()))
+    assert "is damaged" in refusal(site, "restore", path, "--replace")
+    assert site.count("campaigns_response") == 5
+
+
+def test_an_upgrade_first_backs_up_the_embedded_database(site, site_with):
+    site.create_campaign("study", response_rows(1))
+    site.run("migrate", "demo", "zero")  # As an earlier release would have left it.
+    site.run("login-link", "admin")
+    assert site.count("demo_question") == 0
+    [backup] = site.home.glob("backups/*-before-upgrade.zip")
+    (other := site_with("other")).run("restore", backup)
+    assert other.count("campaigns_response") == 5
+
+
+def test_a_database_of_a_later_release_is_left_alone(site):
+    site.run("login-link", "admin")
+    with closing(sqlite3.connect(site.home / "rejoinder.sqlite3")) as database, database:
+        database.execute("insert into django_migrations values (999, 'jobs', '9999_later', '')")
+    assert "from a later release" in refusal(site, "serve", "--port", site.port)
