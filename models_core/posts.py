@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
 from models_core.files.grid import is_plain_text
-from models_core.files.rows import Row
+from models_core.files.rows import Row, Several
 from models_core.files.source import UserFile, place_name
 from models_core.files.table import read_lines, read_table
 
@@ -29,7 +29,7 @@ def bare_text(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold()) or text
 
 
-@dataclass
+@dataclass(slots=True)
 class Post:
     key: str
     """The file's `post_id`, or nothing."""
@@ -55,21 +55,22 @@ class PostIndex:
     def __init__(self) -> None:
         self.posts: list[Post] = []
         self._numbers: dict[str, int] = {}
-        self._last: tuple[str, str, int] | None = None
+        self._last_cells: tuple[str, str] | None = None
+        self._last = 0
 
     def number(self, row: Row) -> int:
         """The row's references go to its post."""
-        cells = row.get("post_id"), row["post"]
-        if self._last is None or self._last[:2] != cells:  # Most rows repeat the one above.
-            self._last = *cells, self._look_up(row)
-        if not row.cells.keys().isdisjoint(_REFERENCES):
+        cells = row.cells.get("post_id", ""), row.cells["post"]
+        if cells != self._last_cells:  # Most rows repeat the one above.
+            self._last_cells, self._last = cells, self._look_up(row, *cells)
+        if not _REFERENCES.isdisjoint(row.cells):
             texts = (text for name in row.cells if name in _REFERENCES for text in row.texts(name))
-            self.posts[self._last[2]].add_references(texts)
-        return self._last[2]
+            self.posts[self._last].add_references(texts)
+        return self._last
 
-    def _look_up(self, row: Row) -> int:
-        key, turns = row.get("post_id").strip(), list(map(pooled_text, row.texts("post")))
-        text = "\n".join(turns)
+    def _look_up(self, row: Row, key: str, text: str) -> int:
+        turns = list(map(pooled_text, text.texts)) if type(text) is Several else [pooled_text(text)]
+        key, text = key.strip(), "\n".join(turns)
         if not text.strip():
             raise row.error(_("the post is empty."))
         if self.posts and bool(key) != bool(self.posts[0].key):
@@ -78,7 +79,7 @@ class PostIndex:
             )
         number = self._numbers.setdefault(key or text, len(self.posts))
         if number == len(self.posts):
-            self.posts.append(Post(key, turns, row.place))
+            self.posts.append(Post(key, turns, row.place, [], []))
         elif (earlier := self.posts[number]).text != text:
             raise row.error(
                 _("post_id {key} has a different post on {place}.").format(

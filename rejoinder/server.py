@@ -1,6 +1,5 @@
 """One web process."""
 
-import gc
 import signal
 import socket
 import sys
@@ -9,23 +8,21 @@ from urllib.parse import urlsplit
 
 import waitress
 from django.conf import settings
-from django.urls import get_resolver
 
 from models_core.files.limits import MAX_BYTES
+from rejoinder import startup, wal
+from rejoinder.reader import WithReader
 
-THREADS = 6  # Two of them may be waiting for the demo.
+THREADS = 12  # Some only wait: for the demo, or for the reader.
 
-# Each query gives up the interpreter. Beside a dashboard, it would then wait 5 ms to have it back.
-_SWITCH_SECONDS = 0.0002
+# Each query gives up the interpreter. Beside an import, it would then wait 5 ms to have it back.
+_SWITCH_SECONDS = 0.0005
 
 
 def server_on(listener: socket.socket, name: str) -> Any:
     """Its `run` ends in KeyboardInterrupt when the process is told to stop."""
-    from rejoinder.wsgi import application
-
-    settings.ALLOWED_HOSTS.append(name)
-    _ = get_resolver().url_patterns  # So that the first visitor does not wait for imports.
-    gc.freeze()
+    application = WithReader(startup.load_application(name), name)
+    wal.checkpoint_in_background()
     sys.setswitchinterval(_SWITCH_SECONDS)
     # SIGINT too, as a script that starts us in the background leaves it ignored.
     for number in (signal.SIGINT, signal.SIGTERM):

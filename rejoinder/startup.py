@@ -1,10 +1,20 @@
 """Getting Django and its database ready, for the commands that need them."""
 
+import gc
 import logging
 import os
 import time
+from wsgiref.types import WSGIApplication
 
 logger = logging.getLogger(__name__)
+
+
+def collect_garbage_rarely() -> None:
+    """A study is a million small objects, which the collector would walk again and again.
+
+    Not beside torch, where a few objects in a cycle can hold gigabytes.
+    """
+    gc.set_threshold(50_000)
 
 
 def load_django() -> None:
@@ -14,8 +24,23 @@ def load_django() -> None:
     django.setup()
 
 
+def load_application(host_name: str) -> WSGIApplication:
+    """With every view imported, so that no visitor waits for that."""
+    collect_garbage_rarely()
+    load_django()
+    from django.conf import settings
+    from django.core.wsgi import get_wsgi_application
+    from django.urls import get_resolver
+
+    settings.ALLOWED_HOSTS.append(host_name)
+    _ = get_resolver().url_patterns
+    gc.freeze()
+    return get_wsgi_application()
+
+
 def open_database() -> None:
     """Load Django, and create or upgrade the tables if need be."""
+    collect_garbage_rarely()
     load_django()
     from django.conf import settings
     from django.db import connection

@@ -1,6 +1,5 @@
 """Storing the rows of files, without holding up labelers."""
 
-import json
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from django.db.models.functions import Now
+from msgspec.json import encode
 
 from annotation.campaigns.models import Campaign, Post, Response, Stage, System
 from annotation.campaigns.responses_file import Listed
@@ -44,7 +44,8 @@ def store_posts(
         (
             campaign.pk,
             post.key or next(numbers),
-            *map(json.dumps, (post.turns, post.references)),
+            encode(post.turns).decode(),
+            encode(post.references).decode(),
             free_seats,
             0,
         )
@@ -69,5 +70,5 @@ def store_responses(
 
 def stored_posts(campaign: Campaign) -> dict[int, post_files.Post]:
     """The campaign's posts by their ids, in the form in which files are matched against them."""
-    rows = campaign.posts.order_by("pk").values_list("pk", "key", "turns")
-    return {pk: post_files.Post(key, turns, place="") for pk, key, turns in rows}
+    rows = campaign.posts.order_by("pk").values_list("pk", "key", "turns", "references")
+    return {pk: post_files.Post(key, turns, "", given) for pk, key, turns, given in rows}

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet, TextField
+from django.db.models.functions import Cast
+from msgspec.json import decode
 
 from annotation.campaigns.lifecycle import is_filled
-from annotation.campaigns.models import Campaign, Fill, KnownAnswer, Stage, System
+from annotation.campaigns.models import Campaign, Fill, KnownAnswer, Post, Stage, System
 from annotation.jobs.status import RunStatus, run_status
 
 
@@ -51,3 +53,9 @@ def systems_with_coverage(campaign: Campaign) -> QuerySet[System]:
 
 def known_answer_counts(campaign: Campaign) -> dict[str, int]:
     return {use: campaign.known_answers.filter(use=use).count() for use in KnownAnswer.Use.values}
+
+
+def post_texts(posts: QuerySet[Post]) -> dict[int, tuple[str, str]]:
+    """The id and text of each, by its row. The field's own decoding takes five times as long."""
+    rows = posts.values_list("pk", "key", Cast("turns", TextField()))
+    return {pk: (key, "\n".join(decode(turns))) for pk, key, turns in rows}

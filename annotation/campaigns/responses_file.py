@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import count
 from typing import NamedTuple
 
 from annotation.campaigns.limits import MAX_NAME_LENGTH, MAX_RANK
@@ -78,7 +77,7 @@ def _ranked(
 ) -> list[Listed]:
     if "model" in rows[0].cells:
         _check_one_model_a_system(rows)
-    ranked = any(row.get("rank").strip() for row in rows)
+    ranked = any(row.cells["rank"].strip() for row in rows if "rank" in row.cells)
     ranks = _stated_ranks(rows, lists) if ranked else _ranks_by_order(rows, lists)
     listed = []
     for row, (post, system), rank in zip(rows, lists, ranks, strict=True):
@@ -142,8 +141,11 @@ def _stated_ranks(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list
 def _ranks_by_order(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list[int]:
     """Each labeler's row for a text is the same response, unless one labeler has it twice."""
     if "labeler" not in rows[0].cells:
-        so_far: dict[tuple[int, str], Iterator[int]] = defaultdict(lambda: count(1))
-        return [next(so_far[key]) for key in lists]
+        lengths, ranks = dict.fromkeys(lists, 0), []
+        for key in lists:
+            lengths[key] = rank = lengths[key] + 1
+            ranks.append(rank)
+        return ranks
     repeats: Counter[tuple[object, ...]] = Counter()
     orders: dict[tuple[int, str], dict[tuple[str, int], int]] = defaultdict(dict)
     ranks = []

@@ -1,18 +1,21 @@
 """What to know before opening: how much work it is, and what looks wrong with the responses."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import regex
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.fills import unusable_replies
-from annotation.campaigns.models import Campaign, KnownAnswer, Response
+from annotation.campaigns.lifecycle import ANSWERED
+from annotation.campaigns.models import Campaign, KnownAnswer, Post, Response
 from annotation.campaigns.pace import assumed_seconds
+from annotation.campaigns.queries import post_texts
 from annotation.trained.models import CHAT
 from models_core.posts import pooled_text
 
@@ -25,6 +28,7 @@ _MODEL_NAMES = (
 _SHORTEST_NAME = 4  # A system called "A" or "att" would be found in ordinary words.
 _SPACING_GAP = 0.4
 _EXAMPLES = 3
+_POSTS_TO_JUDGE_BY = 500
 
 
 class Finding(NamedTuple):
@@ -54,42 +58,62 @@ Lists = dict[str, list[str]]
 
 
 def review(campaign: Campaign) -> Review:
-    posts = {post.key: post.text for post in campaign.posts.order_by("pk")}
-    systems: dict[str, Lists] = {
-        name: {} for name in campaign.systems.filter(pending=False).values_list("name", flat=True)
-    }
-    pools: dict[str, set[str]] = defaultdict(set)
-    judged = Response.objects.judged().filter(system__campaign=campaign).order_by("post", "rank")
-    for system, key, text in judged.values_list("system__name", "post__key", "text"):
-        systems[system].setdefault(key, []).append(text := pooled_text(text))
-        pools[key].add(text)
-
-    checks = campaign.known_answers.filter(use=KnownAnswer.Use.CHECK)
-    for_any, own = (
-        checks.filter(post=None).count(),
-        list(checks.values_list("post__key", flat=True)),
-    )
-    hidden = sum(
-        min(campaign.repeats_a_task, len(pool))
-        + min(campaign.checks_a_task, for_any + own.count(key))
-        for key, pool in pools.items()
-    )
-    distinct = sum(map(len, pools.values()))
-    characters = sum(len(posts[key]) + sum(map(len, pool)) for key, pool in pools.items())
-    seconds = assumed_seconds(
-        judgments=distinct + hidden, characters=characters, grouping=campaign.grouping
-    )
+    posts, systems = _texts(campaign, campaign.posts.order_by("pk"))
     return Review(
-        responses=sum(len(texts) for lists in systems.values() for texts in lists.values()),
-        distinct=distinct,
-        judgments=(distinct + hidden) * campaign.overlap,
-        hours=seconds * campaign.overlap / 3600,
+        *_work(campaign, posts, systems),
         findings=[
             *_unusable(campaign),
             *_wrong_files(systems, posts),
             *_threats_to_blindness(systems, posts),
         ],
     )
+
+
+def assumed_seconds_a_task(campaign: Campaign) -> float:
+    """Judged by the first posts, which is enough for an assumption."""
+    posts, systems = _texts(
+        campaign, campaign.posts.filter(ANSWERED).order_by("pk")[:_POSTS_TO_JUDGE_BY]
+    )
+    return _work(campaign, posts, systems)[-1] * 3600 / max(1, len(posts) * campaign.overlap)
+
+
+def _texts(campaign: Campaign, chosen: QuerySet[Post]) -> tuple[dict[str, str], dict[str, Lists]]:
+    """The posts by their ids, and the lists by the systems' names."""
+    posts = post_texts(chosen)
+    keys = {pk: key for pk, (key, _text) in posts.items()}
+    names = dict(campaign.systems.filter(pending=False).values_list("pk", "name"))
+    systems: dict[str, Lists] = {name: {} for name in names.values()}
+    judged = Response.objects.judged().filter(system__in=names, post__lte=max(keys, default=0))
+    for post, _rank, system, text in sorted(judged.values_list("post", "rank", "system", "text")):
+        if post in keys:
+            systems[names[system]].setdefault(keys[post], []).append(pooled_text(text))
+    return dict(posts.values()), systems
+
+
+def _work(
+    campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]
+) -> tuple[int, int, int, float]:
+    """The figures of a `Review`."""
+    pools: dict[str, set[str]] = defaultdict(set)
+    for lists in systems.values():
+        for key, texts in lists.items():
+            pools[key].update(texts)
+    checks = campaign.known_answers.filter(use=KnownAnswer.Use.CHECK)
+    suiting = Counter(checks.values_list("post__key", flat=True))
+    for_any = checks.filter(post=None).count()
+    repeats, most_checks = campaign.repeats_a_task, campaign.checks_a_task
+    hidden = sum(
+        min(repeats, len(pool)) + min(most_checks, for_any + suiting[key])
+        for key, pool in (pools.items() if repeats or suiting else ())
+    )
+    distinct = sum(map(len, pools.values()))
+    characters = sum(map(len, chain(map(posts.__getitem__, pools), *pools.values())))
+    seconds = assumed_seconds(
+        judgments=distinct + hidden, characters=characters, grouping=campaign.grouping
+    )
+    responses = sum(sum(map(len, lists.values())) for lists in systems.values())
+    overlap = campaign.overlap
+    return responses, distinct, (distinct + hidden) * overlap, seconds * overlap / 3600
 
 
 def _unusable(campaign: Campaign) -> Iterator[Finding]:
@@ -129,22 +153,25 @@ def _threats_to_blindness(systems: dict[str, Lists], posts: dict[str, str]) -> I
     spaced = {
         name: [key for key, texts in lists.items() for text in texts if _SPACED.search(text)]
         for name, lists in systems.items()
-        if lists
+        if lists and len(systems) > 1
     }
     shares = {
         name: len(keys) / sum(map(len, systems[name].values())) for name, keys in spaced.items()
     }
     for name, lists in systems.items():
+        # Looking for a plain word in all texts at once spares most systems the patterns.
+        whole = " ".join(chain.from_iterable(lists.values())).casefold()
         names = [*_MODEL_NAMES, *([name] if len(name) >= _SHORTEST_NAME else [])]
+        names = [each for each in names if each.casefold() in whole]
         naming = re.compile(
             rf"(?<![a-z])({'|'.join(map(re.escape, names))})(?![a-z])", re.IGNORECASE
         )
-        if keys := having(lists, naming):
+        if names and (keys := having(lists, naming)):
             message = _("Responses that name a model, which could tell labelers their source: %d.")
             yield finding("named", name, message, keys)
-        if keys := having(lists, _UNKNOWN_WORD):
+        if ("unk" in whole or "⁇" in whole) and (keys := having(lists, _UNKNOWN_WORD)):
             message = _("Responses with an unknown-word token, which gives the system away: %d.")
             yield finding("unknown_word", name, message, keys)
-        if lists and shares[name] - min(shares.values()) >= _SPACING_GAP:
+        if name in shares and shares[name] - min(shares.values()) >= _SPACING_GAP:
             message = _("Responses with spaces between words where other systems put none: %d.")
             yield finding("spacing", name, message, spaced[name])

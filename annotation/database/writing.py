@@ -1,6 +1,5 @@
 """Plain INSERTs and UPDATEs, at a fraction of the cost of `save` and `bulk_create`."""
 
-import time
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -11,9 +10,7 @@ from django.db.models import Field, Model
 
 Fields = Sequence["Field[Any, Any]"]
 
-# SQLite has one writer, and those who wait for it only look now and then. So outside a transaction
-# it is left free after each statement, for this share of the time that the statement took.
-_ROWS_A_STATEMENT, _PAUSE = 1_500, 0.5
+_ROWS_A_STATEMENT = 1_500  # SQLite has one writer, and a labeler can come in between two.
 
 
 def create(instance: Model) -> None:
@@ -57,13 +54,10 @@ def insert(
 ) -> None:
     """Of values that are already as the database takes them."""
     connection, waiting = connections[using], iter(rows)
-    takes_turns = connection.vendor == "sqlite" and not connection.in_atomic_block
     with connection.cursor() as cursor:
         while batch := list(islice(waiting, _ROWS_A_STATEMENT)):
-            statement, start = _insert_statement(model, columns, len(batch)), time.monotonic()
+            statement = _insert_statement(model, columns, len(batch))
             cursor.execute(statement, list(chain.from_iterable(batch)))
-            if takes_turns:
-                time.sleep(_PAUSE * (time.monotonic() - start))
 
 
 def _insert_statement(model: type[Model], columns: Sequence[str], rows: int) -> str:

@@ -1,10 +1,13 @@
 """The labelling API, which the labelling page uses too."""
 
-from typing import cast
+from contextlib import nullcontext
+from threading import Semaphore
+from typing import Any, cast
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import QuerySet
-from django.http import Http404
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import status
@@ -21,10 +24,18 @@ from annotation.labelling.dealing import NoTask, next_task
 from annotation.labelling.models import Task
 from annotation.labelling.progress import own_progress
 
+# More at once only fight over the interpreter. SQLite has one writer, and those who wait for it
+# sleep for ever longer, whereas this is a fair queue.
+_TURNS = {"sqlite": Semaphore(1), "postgresql": Semaphore(3)}
+
 
 @extend_schema(tags=["Labelling"])
 class LabelerView(APIView):
     authentication_classes = (LabelerAuthentication,)
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with nullcontext() if request.method == "GET" else _TURNS[connection.vendor]:
+            return super().dispatch(request, *args, **kwargs)
 
     @property
     def labelers(self) -> list[Labeler]:
@@ -41,10 +52,10 @@ class Next(LabelerView):
     @extend_schema(request=None, parameters=[serializers.Wish], responses=serializers.Step)
     def post(self, request: Request, slug: str) -> Response:
         """The labeler's open task, else a new one."""
-        labeler, wish = self.labeler_of(slug), serializers.Wish(data=request.query_params)
-        wish.is_valid(raise_exception=True)
-        step = next_task(labeler, **wish.validated_data)
-        ended = step == NoTask("done") and not wish.validated_data
+        labeler, asked = self.labeler_of(slug), request.query_params
+        wish = serializers.Wish().run_validation(asked) if asked else {}
+        step = next_task(labeler, **wish)
+        ended = step == NoTask("done") and not wish
         return Response(blind.next_step(step, labeler) | (blind.ending(labeler) if ended else {}))
 
 
@@ -68,10 +79,9 @@ class OneTask(LabelerView):
         """Save any subset of the answers. Sending it twice changes nothing."""
         task, labeler = self._own(task_id)
         campaign = labeler.campaign
-        changes = serializers.Changes(data=request.data, context={"scale": campaign.scale})
-        changes.is_valid(raise_exception=True)
+        changes = serializers.changes_on(campaign.scale).run_validation(request.data)
         try:
-            outcome = answers.save_answers(task, campaign, **changes.validated_data)
+            outcome = answers.save_answers(task, campaign, **changes)
         except answers.UnknownResponseError as error:
             raise ParseError(_("This task has no response %s.") % error) from error
         except answers.WouldReopenError as error:

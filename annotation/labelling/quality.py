@@ -74,8 +74,10 @@ def _compare_answers(campaign: Campaign, by_id: dict[int, Record]) -> None:
     right = dict(campaign.known_answers.values_list("pk", "levels"))
     labels: dict[tuple[int, str], dict[int, int | None]] = defaultdict(dict)
     repeats = []
-    for labeler, post, kind, text, level, known in items.order_by().values_list(
-        "task__labeler", "task__assignment__post", "kind", "text", "level", "known"
+    for labeler, post, kind, text, level, known in (
+        items.order_by()
+        .values_list("task__labeler", "task__assignment__post", "kind", "text", "level", "known")
+        .iterator()
     ):
         by_id[labeler].judgments += 1
         if kind == Kind.CHECK:

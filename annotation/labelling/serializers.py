@@ -1,11 +1,13 @@
 """What the labelling API takes, and for its schema, the shape of what `blind` gives."""
 
+from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import gettext as _
 from rest_framework import serializers as s
 
 from annotation.campaigns.limits import MAX_COMMENT_LENGTH
+from annotation.scale import Scale
 
 
 class LevelField(s.CharField):
@@ -38,6 +40,12 @@ class Changes(s.Serializer[None]):
     done = s.BooleanField(default=False)
     client = s.CharField(max_length=64, required=False)
     seq = s.IntegerField(min_value=0, max_value=2**63 - 1, required=False)
+
+
+@lru_cache(maxsize=64)
+def changes_on(scale: Scale) -> Changes:
+    """Making a serializer costs more than using it, and `run_validation` keeps no state."""
+    return Changes(context={"scale": scale})
 
 
 class Wish(s.Serializer[None]):

@@ -9,7 +9,7 @@ from annotation.campaigns.fills import unusable_replies
 from annotation.campaigns.lifecycle import ANSWERED
 from annotation.campaigns.models import Campaign, Event, KnownAnswer, Origin, Stage, System
 from annotation.campaigns.queries import known_answer_counts
-from annotation.campaigns.review import review
+from annotation.campaigns.review import assumed_seconds_a_task
 from annotation.labelling.blind import guidelines_text
 from annotation.labelling.models import LABELS, Item, Kind, Task
 from annotation.labelling.progress import flagged_tasks
@@ -97,7 +97,7 @@ def _protocol(campaign: Campaign) -> Protocol:
     if measured := bool(work["sheets"]):
         seconds_a_task = work["seconds"] / work["sheets"]
     else:
-        seconds_a_task = review(campaign).hours * 3600 / max(1, posts * campaign.overlap)
+        seconds_a_task = assumed_seconds_a_task(campaign)
     labelers = campaign.labelers.filter(excluded=False)
     flags = flagged_tasks(campaign).filter(labeler__excluded=False)
     return Protocol(

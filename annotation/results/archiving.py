@@ -2,6 +2,7 @@
 
 from annotation.campaigns.importing import stored_posts
 from annotation.campaigns.models import Campaign, Response
+from annotation.campaigns.queries import post_texts
 from annotation.labelling.models import GROUP, Item, Kind
 from annotation.labelling.progress import flagged_tasks
 from annotation.results.choice import Choice
@@ -15,30 +16,29 @@ from annotation.results.tracking import measure_automatically
 def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) -> bytes:
     study = campaign_study(campaign)
     with_excluded = campaign_study(campaign, with_excluded=True) if study.about.excluded else study
-    posts, listed = posts_and_responses(campaign)
     more = {"responses.jsonl": _responses(campaign)}
     more |= {"uncounted.jsonl": _uncounted(campaign), "log.jsonl": _log(campaign, identities)}
     if identities:
         more |= {"people.jsonl": _people(campaign), "flags.jsonl": _flags(campaign)}
-    automatic = automatic_of(current_measuring(campaign)) or measure_automatically(posts, listed)
+    automatic = automatic_of(current_measuring(campaign))
     return write_archive(
         (study, with_excluded),
         choice=choice,
-        automatic=automatic,
-        posts=posts,
+        automatic=automatic or measure_automatically(*posts_and_responses(campaign)),
+        posts=list(stored_posts(campaign).values()),
         more=more,
     )
 
 
 def _responses(campaign: Campaign) -> list[Row]:
-    texts = stored_posts(campaign)
+    posts = post_texts(campaign.posts.all())
     details = ("rank", "text", "mechanism", "score", "seed", "made_by")
     judged = Response.objects.judged().filter(system__campaign=campaign)
     rows = judged.order_by("system_id", "post_id", "rank").values_list(
         "post", "system__name", *details
     )
     header = ("post_id", "post", "system", "rank", "response", *details[2:])
-    return [header, *((texts[row[0]].key, texts[row[0]].text, *row[1:]) for row in rows)]
+    return [header, *((*posts[row[0]], *row[1:]) for row in rows.iterator())]
 
 
 def _uncounted(campaign: Campaign) -> list[Row]:
@@ -60,6 +60,7 @@ def _uncounted(campaign: Campaign) -> list[Row]:
             ),
             *("task__assignment__post__key", "task__labeler__name", "task__labeler__excluded"),
         )
+        .iterator()
     ):
         reasons = {
             item["kind"]: item["kind"] != Kind.REAL,

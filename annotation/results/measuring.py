@@ -4,6 +4,7 @@ import msgspec
 from django.db import transaction
 from django.db.models import Count
 
+from annotation.campaigns.importing import stored_posts
 from annotation.campaigns.lifecycle import lock
 from annotation.campaigns.models import Campaign, Response
 from annotation.campaigns.responses_file import Listed
@@ -50,7 +51,6 @@ def posts_and_responses(campaign: Campaign) -> tuple[list[Post], list[Listed]]:
             "post", "system__name", "rank", "text"
         )
     )
-    stored = campaign.posts.order_by("pk")
-    numbers = {post.pk: number for number, post in enumerate(stored)}
-    posts = [Post(post.key, post.turns, "", post.references) for post in stored]
-    return posts, [Listed(numbers[row[0]], *row[1:]) for row in rows]
+    stored = stored_posts(campaign)
+    numbers = {pk: number for number, pk in enumerate(stored)}
+    return list(stored.values()), [Listed(numbers[row[0]], *row[1:]) for row in rows]

@@ -1,11 +1,14 @@
 """A campaign's counted labels, each credited to every system that gave the text."""
 
 from collections import defaultdict
+from functools import cache
 from itertools import groupby
+from operator import itemgetter
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.campaigns.models import Campaign, Response
+from annotation.campaigns.queries import post_texts
 from annotation.labelling import seats
 from annotation.labelling.models import COUNTED, GROUP, LABELS, Assignment, Item, UploadedLabel
 from annotation.results.about import about_campaign
@@ -44,9 +47,9 @@ def _collected(
 ) -> tuple[list[Label], list[str]]:
     """Also the ids of the labelled posts that have a list which nobody has rated."""
     sheets, (posts, systems, labelers) = _sheets(campaign, counted), _names(campaign)
-    rows = _responses(systems).values_list("system", "post", "rank", "text")
+    rows = _responses(systems).filter(_dealt("post")).values_list("system", "post", "rank", "text")
     labels, awaited = [], set()
-    for (system, post), listed in groupby(rows, key=lambda row: row[:2]):
+    for (system, post), listed in groupby(rows.iterator(), key=itemgetter(0, 1)):
         if post not in sheets:
             continue
         texts = [(rank, text, pooled_text(text)) for _, _, rank, text in listed]
@@ -68,14 +71,19 @@ def _sheets(campaign: Campaign, counted: dict[int, tuple[int, int]]) -> dict[int
         "task__labeler_id"
     )
     sheets: dict[int, dict[int, Sheet]] = defaultdict(lambda: defaultdict(dict))
-    for assignment, text, level, group in items.values_list(
-        "task__assignment", "text", "level", GROUP
-    ):
-        assert level is not None  # A task cannot be finished without.
+    # Labelers share texts, and texts share answers: one copy of each takes a third of the memory.
+    texts, answer = dict[str, str](), cache(_answer)
+    rows = items.values_list("task__assignment", "text", "level", GROUP)
+    for assignment, text, level, group in rows.iterator():
         if assignment in counted:
             post, labeler = counted[assignment]
-            sheets[post][labeler][text] = level, "" if group is None else str(group)
+            sheets[post][labeler][texts.setdefault(text, text)] = answer(level, group)
     return sheets
+
+
+def _answer(level: int | None, group: int | None) -> tuple[int, str]:
+    assert level is not None  # A task cannot be finished without.
+    return level, "" if group is None else str(group)
 
 
 def _uploaded(campaign: Campaign, with_excluded: bool) -> list[Label]:
@@ -92,7 +100,7 @@ def _uploaded(campaign: Campaign, with_excluded: bool) -> list[Label]:
         Label(*responses[response], labelers[labeler], level, meaning)
         for response, labeler, level, meaning in rows.values_list(
             "response", "labeler", "level", "meaning"
-        )
+        ).iterator()
     ]
 
 
@@ -101,11 +109,15 @@ def _responses(systems: dict[int, str]) -> QuerySet[Response]:
     return judged.order_by("system_id", "post_id", "rank")
 
 
+def _dealt(post: str) -> Exists:
+    return Exists(Assignment.objects.filter(post=OuterRef(post)))
+
+
 def _names(campaign: Campaign) -> tuple[dict[int, tuple[str, str]], dict[int, str], dict[int, str]]:
     """Of posts, systems and labelers, by their rows."""
-    posts = campaign.posts.only("campaign", "key", "turns")
+    posts = campaign.posts.filter(_dealt("pk")) if campaign.collects else campaign.posts.all()
     return (
-        {post.pk: (post.key, post.text) for post in posts},
+        post_texts(posts),
         dict(campaign.systems.values_list("pk", "name")),
         dict(campaign.labelers.values_list("pk", "name")),
     )

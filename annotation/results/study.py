@@ -4,7 +4,8 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -102,17 +103,19 @@ class Study:
 
     @cached_property
     def arrays(self) -> Labels:
-        columns = list(zip(*self.labels, strict=True)) or [()] * len(Label._fields)
-        posts, _, systems, ranks, responses, labelers, levels, meanings = columns
+        def column(name: str) -> list[Any]:
+            return list(map(attrgetter(name), self.labels))
+
+        responses, meanings = column("response"), column("meaning")
         texts = list(dict.fromkeys(responses))
         pooled = list(map(pooled_text, texts))
         return Labels(
-            post=_numbered(posts, self.posts),
-            system=_numbered(systems, self.systems),
-            rank=np.array(ranks, np.int64),
+            post=_numbered(column("post_id"), self.posts),
+            system=_numbered(column("system"), self.systems),
+            rank=np.array(column("rank"), np.int64),
             text=_numbered(pooled, dict.fromkeys(pooled))[_numbered(responses, texts)],
-            labeler=_numbered(labelers, self.labelers),
-            level=np.array(levels, np.int64),
+            labeler=_numbered(column("labeler"), self.labelers),
+            level=np.array(column("level"), np.int64),
             meaning=_numbered(meanings, sorted({"", *meanings})) + NO_MEANING,
         )
 

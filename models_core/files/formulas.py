@@ -5,11 +5,12 @@ A text that already looks guarded is guarded again, so taking one apostrophe off
 
 import re
 
+_FIRST = frozenset("'=+-@\t\r\n")
 _RISKY = re.compile(r"'*[=+\-@\t\r\n]")
 
 
 def guard(text: str) -> str:
-    return f"'{text}" if _RISKY.match(text) else text
+    return f"'{text}" if text[:1] in _FIRST and _RISKY.match(text) else text
 
 
 def unguard(text: str) -> str:

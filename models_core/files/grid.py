@@ -17,6 +17,7 @@ ABSENT = ...
 BLANK_ROWS = gettext_noop("Blank rows skipped: {value:,}.")
 
 _HEADER_WITHIN_LINES = 20
+_HEADER_WITHIN_CHARACTERS = 1_000_000
 _MAX_HEADING_LENGTH = 40
 _TITLE_ROWS = gettext_noop("Rows above the header skipped: {value:,}.")
 _HEADERS = gettext_noop("Repeated headers skipped: {value:,}.")
@@ -47,7 +48,7 @@ def open_grid(file: UserFile, wanted: Sequence[str]) -> Grid:
     """The header is the first row that names the most of `wanted`: a title may stand above it."""
     if workbook.is_workbook(file):
         grid = _from_workbook(file, wanted)
-    elif not file.text.strip():
+    elif _is_blank(file):
         raise file.error(_("it has no rows."))
     else:
         grid = _from_json(file) if records.is_json(file) else _from_text(file, wanted)
@@ -59,8 +60,8 @@ def is_plain_text(file: UserFile, wanted: Sequence[str]) -> bool:
     """Whether it has a text on each line, and no header. The first of `wanted` is the post."""
     if workbook.is_workbook(file) or file.suffix in {".csv", ".tsv"} or records.is_json(file):
         return False
-    if file.reading.columns or not file.text.strip():
-        return not file.text.strip()
+    if file.reading.columns or _is_blank(file):
+        return _is_blank(file)
     for place, (_number, mark, cells) in enumerate(_candidates(file)):
         found = find_columns(cells, wanted, {})
         if wanted[0] not in found:
@@ -74,12 +75,20 @@ def is_plain_text(file: UserFile, wanted: Sequence[str]) -> bool:
     return True
 
 
+def _is_blank(file: UserFile) -> bool:
+    return not file.text[:_HEADER_WITHIN_CHARACTERS].strip()
+
+
 def _marks(file: UserFile) -> str:
     return ",;\t" if file.suffix == ".csv" else "\t,;"
 
 
 def _candidates(file: UserFile) -> list[tuple[int, str, list[str]]]:
-    filled = (each for each in delimited.numbered_lines(file.text) if each[1].strip())
+    filled = (
+        each
+        for each in delimited.numbered_lines(file.text[:_HEADER_WITHIN_CHARACTERS])
+        if each[1].strip()
+    )
     return [
         (number, mark, delimited.split_line(line, mark))
         for number, line in islice(filled, _HEADER_WITHIN_LINES)

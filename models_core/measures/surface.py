@@ -1,6 +1,7 @@
 """Measures on the words alone: BLEU-4 and distinct-n."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain, zip_longest
 
 from sacrebleu.metrics.bleu import BLEU
@@ -8,6 +9,12 @@ from sacrebleu.metrics.bleu import BLEU
 from models_core import segmenter
 from models_core.errors import gettext_noop
 from models_core.measures.measure import NO_REFERENCES, Measure, signature
+
+
+@lru_cache(maxsize=50_000)
+def words_of(text: str) -> tuple[str, ...]:
+    """Each of several measures needs them, and cutting Chinese is most of the work."""
+    return tuple(segmenter.segment(text))
 
 
 def bleu(responses: Sequence[str], references: Sequence[Sequence[str]]) -> Measure:
@@ -35,8 +42,8 @@ def distinct(lists: Sequence[Sequence[str]], *, n: int, depth: int) -> Measure:
     """Distinct n-grams over all n-grams, in all posts' responses of rank `depth` or better."""
     texts = [text for responses in lists for text in responses[:depth]]
     grams = [
-        tuple(words[start : start + n])
-        for words in map(segmenter.segment, texts)
+        words[start : start + n]
+        for words in map(words_of, texts)
         for start in range(len(words) - n + 1)
     ]
     if not grams:

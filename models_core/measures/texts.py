@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from models_core import segmenter
 from models_core.measures.embedding import embedding_measures, similarities_of_each
 from models_core.measures.measure import Measure
-from models_core.measures.surface import bleu, bleu_of_each, distinct
+from models_core.measures.surface import bleu, bleu_of_each, distinct, words_of
 from models_core.vectors import WordVectors
 
 DEPTHS = (1, 5)
@@ -37,5 +36,5 @@ def measure_first_responses(
         found |= similarities_of_each(firsts, theirs, vectors)
     by_post = {name: dict(zip(scored, each, strict=True)) for name, each in found.items()}
     return {name: list(map(each.get, range(len(lists)))) for name, each in by_post.items()} | {
-        "words": [float(len(segmenter.segment(each[0]))) if each else None for each in lists]
+        "words": [float(len(words_of(each[0]))) if each else None for each in lists]
     }

@@ -7,6 +7,7 @@ import click
 from annotation.scale import Scale
 from models_core.errors import UserError
 from models_core.files.source import UserFile
+from rejoinder import startup
 from rejoinder.commands import options
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def score(*, out: Path | None, as_json: bool, **asked: Any) -> None:
     """Compute a study's figures from a labels file, or from a campaign's archive."""
     from rejoinder.commands.terminal import print_results
 
+    startup.collect_garbage_rarely()
     results = _results(**asked)
     if out:
         out.mkdir(parents=True, exist_ok=True)

@@ -29,6 +29,7 @@ def worker(device: str, queues: tuple[str, ...], embedded: bool) -> None:
 
     if queues == ("quick",):
         device = "cpu"  # It never loads torch.
+        startup.collect_garbage_rarely()
     else:
         from models_core.device import choose_device
 

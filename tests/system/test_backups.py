@@ -52,10 +52,7 @@ def test_a_study_moves_from_sqlite_to_postgresql_and_back_whole(site_with, postg
     new.serve()
     assert new.client(labelers[2]["token"]).post("/api/v1/campaigns/study/next").json() == begun
     assert len(label_everything(new.address, "study", labelers[2]["token"])) == 12
-    admin = new.client()
-    admin.get("/sign-in/")
-    form = {"username": "admin", "password": PASSWORD}
-    admin.post("/sign-in/", data=form, headers={"X-CSRFToken": admin.cookies["rejoinder_csrf"]})
+    admin = new.signed_in("admin", PASSWORD)
     assert labelers[0]["token"] in admin.get("/campaigns/study/people/").text
     new.create_campaign("again", response_rows(1), "--system", "m", "--beam", 5)
     wait_for(lambda: new.count("campaigns_campaign", "stage = 'open'") == 2, "the model to answer")

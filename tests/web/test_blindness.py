@@ -1,6 +1,7 @@
 from collections import Counter
 
 import pytest
+from django.db import OperationalError, connection
 from django.test import Client
 
 from annotation.campaigns.labelers import invite_link
@@ -48,6 +49,19 @@ def test_a_marked_system_name_is_in_nothing_sent_to_a_labeler(campaign, script, 
     assert {response.status_code for response in sent} == {200, 400, 401, 405, 409}
     for response in sent:
         assert MARK not in response.serialize().decode()
+
+
+@pytest.mark.parametrize(("fault", "status"), [(OperationalError, 503), (ValueError, 500)])
+def test_nor_does_a_failure_of_the_server_tell_its_cause(script, fault, status):
+    def fail(execute, sql, *rest):
+        if "campaigns_response" in sql:
+            raise fault(MARK)
+        return execute(sql, *rest)
+
+    script.client.raise_request_exception = False
+    with connection.execute_wrapper(fail):
+        response = script.client.post("/api/v1/campaigns/study/next")
+    assert (response.status_code, MARK in response.serialize().decode()) == (status, False)
 
 
 def test_a_response_is_only_a_random_id_and_a_text(script):

@@ -18,6 +18,7 @@ from models_core.corpus import Corpus, Pair
 from models_core.language_models.settings import Endpoint
 from models_core.settings import TrainingSettings
 from tests.support.commands import refusal, run
+from tests.support.files import MARK
 
 NOWHERE = "http://127.0.0.1/v1"  # Never asked.
 
@@ -140,6 +141,8 @@ def test_a_route_admits_only_its_roles(
     sent_to_sign_in = response.get("Location", "").startswith("/sign-in/?next=")
     refused = response.status_code in {401, 403, 404} or sent_to_sign_in
     assert refused == (person not in allowed), response
+    if person in {"labeler", "anonymous", "outsider"}:
+        assert MARK not in response.serialize().decode()
 
 
 def test_the_home_page_lists_only_ones_own_campaigns(campaign_of, signed_in):

@@ -14,7 +14,7 @@ KEYWORDS = dict.fromkeys(("_", "gettext", "gettext_lazy", "gettext_noop"))
 
 
 def source_messages():
-    packages = ("annotation", "models_core")
+    packages = ("annotation", "models_core", "rejoinder")
     sources = [path.read_text() for name in packages for path in (ROOT / name).rglob("*.py")]
     for path in (ROOT / "templates").rglob("*.html"):
         sources.append(re.sub(r"(?m)^\s+", "", templatize(path.read_text())))

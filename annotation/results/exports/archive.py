@@ -64,18 +64,16 @@ def write_archive(
         automatic,
     )
     records = [{"post_id": p.key, "post": p.turns, "reference": p.references} for p in posts]
-    files = {
-        _SETTINGS: msgspec.json.format(msgspec.json.encode(settings)),
-        _LABELS: export_labels(study, "jsonl"),
-        "posts.jsonl": msgspec.json.Encoder().encode_lines(records),
-        **{name: as_json_lines(rows) for name, rows in more.items() if len(rows) > 1},
-    }
-    if study.about.excluded:
-        files[_WITH_EXCLUDED] = export_labels(with_excluded, "jsonl")
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
+        archive.writestr(_SETTINGS, msgspec.json.format(msgspec.json.encode(settings)))
+        archive.writestr(_LABELS, export_labels(study, "jsonl"))
+        if study.about.excluded:
+            archive.writestr(_WITH_EXCLUDED, export_labels(with_excluded, "jsonl"))
+        archive.writestr("posts.jsonl", msgspec.json.Encoder().encode_lines(records))
+        for name, rows in more.items():
+            if len(rows) > 1:
+                archive.writestr(name, as_json_lines(rows))
     return data.getvalue()
 
 

@@ -84,7 +84,7 @@ class Results:
     def _pairs(self) -> list[LabelerPair]:
         return labeler_pairs(self.analysis.study)
 
-    @cached_property
+    @property
     def _tables(self) -> dict[str, Callable[[], Table]]:
         analysis, study, automatic = self.analysis, self.analysis.study, self.automatic
         counted = agreement.whose_labels(study, with_excluded=analysis.choice.with_excluded)

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 import msgspec
 
@@ -23,39 +24,42 @@ _MAX_SHEET_ROWS = 1_048_576
 def export_labels(study: Study, format_name: str) -> bytes:
     width = len(LABEL_COLUMNS) - (not study.grouped)
     marked = study.about.simulated
-    rows: list[Row] = [LABEL_COLUMNS[:width] + ("simulated",) * marked]
-    rows += [
-        (*label[:6], study.scale.levels[label.level], label.meaning)[:width] + ("yes",) * marked
+    header, mark = LABEL_COLUMNS[:width] + ("simulated",) * marked, ("yes",) * marked
+    rows = (
+        (*label[:6], study.scale.levels[label.level], label.meaning)[:width] + mark
         for label in study.labels
-    ]
-    return FORMATS[format_name](rows)
-
-
-def as_csv(rows: Rows) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles Chinese.
+    return FORMATS[format_name](chain([header], rows))
 
 
-def as_json_lines(rows: Rows) -> bytes:
-    header = [str(name) for name in rows[0]]
-    return msgspec.json.Encoder().encode_lines(
-        dict(zip(header, row, strict=True)) for row in rows[1:]
-    )
+def as_csv(rows: Iterable[Row]) -> bytes:
+    # Without the mark, Excel garbles Chinese.
+    with io.TextIOWrapper(data := io.BytesIO(), "utf-8", newline="", write_through=True) as text:
+        text.write("\ufeff")
+        csv.writer(text).writerows(
+            [guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        )
+        return data.getvalue()
 
 
-def as_xlsx(rows: Rows) -> bytes:
+def as_json_lines(rows: Iterable[Row]) -> bytes:
+    body = iter(rows)
+    header = [str(name) for name in next(body)]
+    return msgspec.json.Encoder().encode_lines(dict(zip(header, row, strict=True)) for row in body)
+
+
+def as_xlsx(rows: Iterable[Row]) -> bytes:
     import xlsxwriter  # Only this format pays for loading it.
 
-    if len(rows) > _MAX_SHEET_ROWS:
-        raise UserError(_("There are more labels than a sheet has rows. Export csv or jsonl."))
     data = io.BytesIO()
     with xlsxwriter.Workbook(data, {"in_memory": True}) as workbook:
         sheet = workbook.add_worksheet()
         sheet.freeze_panes(1, 0)
         for y, row in enumerate(rows):
+            if y == _MAX_SHEET_ROWS:
+                raise UserError(
+                    _("There are more labels than a sheet has rows. Export csv or jsonl.")
+                )
             for x, cell in enumerate(row):
                 if not isinstance(cell, str):
                     sheet.write_number(y, x, cell)
@@ -67,7 +71,7 @@ def as_xlsx(rows: Rows) -> bytes:
     return data.getvalue()
 
 
-FORMATS: dict[str, Callable[[Rows], bytes]] = {
+FORMATS: dict[str, Callable[[Iterable[Row]], bytes]] = {
     "csv": as_csv,
     "jsonl": as_json_lines,
     "xlsx": as_xlsx,

@@ -26,7 +26,7 @@ def download(reading: Reading, file_name: str) -> HttpResponse:
     campaign, (name, _dot, format_name) = reading.campaign, file_name.rpartition(".")
     data: bytes | None
     if name == "labels" and format_name in FORMATS:
-        data = export_labels(reading.analysis.study, format_name)
+        data = export_labels(reading.study, format_name)
         reading.keep_blind()
     elif file_name == "archive.zip":
         if identities := reading.request.GET.get("identities") == "yes":

@@ -22,6 +22,7 @@ from annotation.results.outlook import outlook_of
 from annotation.results.pages.address import choice_in, choice_part
 from annotation.results.pages.forms import PowerForm
 from annotation.results.queries import campaign_study
+from annotation.results.study import Study
 from annotation.results.tracking import Automatic
 from models_core.errors import UserError
 
@@ -36,9 +37,12 @@ class Reading:
         return choice_in(self.request.GET, usual_choice(self.campaign))
 
     @cached_property
+    def study(self) -> Study:
+        return campaign_study(self.campaign, with_excluded=self.choice.with_excluded)
+
+    @cached_property
     def analysis(self) -> Analysis:
-        study = campaign_study(self.campaign, with_excluded=self.choice.with_excluded)
-        return Analysis(study, self.choice)
+        return Analysis(self.study, self.choice)
 
     @cached_property
     def measuring(self) -> Measuring | None:

@@ -1,0 +1,107 @@
+"""Requests that read a whole study are answered by a process of their own, one at a time.
+
+So however large a study is, it costs labelers neither the interpreter nor their server's memory.
+"""
+
+import io
+import multiprocessing
+import signal
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection
+from tempfile import SpooledTemporaryFile
+from threading import Lock, Semaphore
+from typing import IO, Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.util import FileWrapper
+
+from rejoinder import startup
+
+Reply = tuple[str, list[tuple[str, str]], bytes | IO[bytes]]
+
+_CHUNK_BYTES = 1_000_000
+_MOST_WAITING = 6  # Each holds one of the server's threads.
+_NO_NEWS: Reply = "204 No Content", [], b""
+_AGAIN = [("Content-Type", "text/plain"), ("Retry-After", "3"), ("Refresh", "3")]
+_BUSY: Reply = "503 Service Unavailable", _AGAIN, b"Other results are being computed. One moment."
+_FAILED: Reply = (
+    "503 Service Unavailable",
+    _AGAIN[:1],
+    b"The server may be short of memory or disk.",
+)
+
+
+class WithReader:
+    def __init__(self, application: WSGIApplication, host_name: str) -> None:
+        self._application, self._host_name = application, host_name
+        self._turn, self._room = Lock(), Semaphore(_MOST_WAITING)
+        self._start()
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ["REQUEST_METHOD"] != "GET" or not _reads_a_study(environ["PATH_INFO"]):
+            return self._application(environ, start_response)
+        status, headers, body = self._reply_to(environ)
+        start_response(status, list(headers))
+        return [body] if isinstance(body, bytes) else FileWrapper(body, _CHUNK_BYTES)
+
+    def _reply_to(self, environ: WSGIEnvironment) -> Reply:
+        if "HTTP_RESULTS_VERSION" in environ and self._turn.locked():
+            return _NO_NEWS  # A live page soon asks again.
+        if not self._room.acquire(blocking=False):
+            return _BUSY
+        with ExitStack() as stack, self._turn:
+            stack.callback(self._room.release)
+            if not self._process.is_alive():
+                self._start()
+            try:
+                self._pipe.send({key: each for key, each in environ.items() if type(each) is str})
+                return self._receive()
+            except (EOFError, OSError):
+                self._process.kill()  # Part of its reply may still be in the pipe.
+                self._process.join()
+                return _FAILED
+
+    def _receive(self) -> Reply:
+        """All of it before any is sent on, so that a slow download holds nobody up."""
+        status, headers = self._pipe.recv()
+        body = SpooledTemporaryFile(_CHUNK_BYTES)  # noqa: SIM115
+        while chunk := self._pipe.recv_bytes():
+            body.write(chunk)
+        body.seek(0)
+        return status, headers, body
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_answer, args=[theirs, self._host_name], daemon=True)
+        self._process.start()
+        theirs.close()
+
+
+def _reads_a_study(path: str) -> bool:
+    from django.urls import Resolver404, resolve
+
+    from annotation.results.pages.views import TABS
+
+    try:
+        name = (resolve(path).url_name or "").removeprefix("api-")
+    except Resolver404:
+        return False
+    return name in TABS or name in {"download", "quality", "review"}
+
+
+def _answer(pipe: Connection, host_name: str) -> None:
+    """Until the pipe closes, as it does when the server ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    application = startup.load_application(host_name)
+
+    def start_response(status: str, headers: list[tuple[str, str]], *_: Any) -> Any:
+        pipe.send((status, headers))
+
+    with suppress(EOFError, ConnectionError):
+        while True:
+            response: Any = application(pipe.recv() | {"wsgi.input": io.BytesIO()}, start_response)
+            for chunk in FileWrapper(io.BytesIO(response.content), _CHUNK_BYTES):
+                pipe.send_bytes(chunk)
+            pipe.send_bytes(b"")
+            response.close()
