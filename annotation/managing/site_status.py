@@ -21,6 +21,10 @@ class Subject(NamedTuple):
     title: str
     page: str = ""
 
+    @classmethod
+    def of(cls, route: str, kind: str, *names: object) -> "Subject":
+        return cls(" · ".join([kind, *map(str, names)]), reverse(route, args=[names[0]]))
+
 
 @login_not_required
 @never_cache
@@ -55,14 +59,11 @@ def _workers_by_queue() -> dict[str, int]:
 
 def _subject(run: Run) -> Subject:
     if model := getattr(run, "trainedmodel", None):
-        return Subject(f"{_('Training')} · {model}", reverse("model", args=[model.name]))
+        return Subject.of("model", _("Training"), model)
     if fill := getattr(run, "fill", None):
-        title = f"{_('Responses')} · {fill.campaign} · {fill.model}"
-        return Subject(title, reverse("campaign", args=[fill.campaign.slug]))
+        return Subject.of("campaign", _("Responses"), fill.campaign, fill.model)
     if measuring := getattr(run, "measuring", None):
-        title = f"{_('Automatic measures')} · {measuring.campaign}"
-        return Subject(title, reverse("automatic", args=[measuring.campaign.slug]))
+        return Subject.of("automatic", _("Automatic measures"), measuring.campaign)
     if surveying := getattr(run, "surveying", None):
-        title = f"{_('Mechanisms')} · {surveying.model}"
-        return Subject(title, reverse("mechanisms", args=[surveying.model.name]))
+        return Subject.of("mechanisms", _("Mechanisms"), surveying.model)
     return Subject(_("Reading an upload"))

@@ -169,6 +169,8 @@ def oversee(admin):
     admin.click("API")
     admin.page.locator("summary", has_text="/additions").first.click()
     admin.sees("OpenAPI schema", "api")
+    admin.click("Workers")
+    admin.sees("Reading an upload", "workers")
     admin.click("Campaigns")
     admin.click("pilot")
     admin.click("Delete campaign")
