@@ -154,5 +154,8 @@ def running_site(**settings: str) -> Iterator[Site]:
         site = Site(Path(folder), (sys.executable, "-m", "rejoinder"), **settings)
         try:
             yield site.serve()
+        except Exception as error:
+            error.add_note(f"The site's log ends:\n{site.log[-6000:]}")
+            raise
         finally:
             site.stop()

@@ -53,26 +53,30 @@ class Corpus:
 
 def read_corpus(*files: UserFile) -> Corpus:
     """Several files follow one another, but for a .post file, which goes with its .response."""
-    pairs, by_suffix = [], {(file.stem, file.suffix): file for file in files}
+    pairs, waiting = [], [file for file in files if file.suffix in PARALLEL.values()]
     for file in files:
         if file.suffix in PARALLEL.values():
-            if not any(
-                PARALLEL.get(suffix) == file.suffix
-                for stem, suffix in by_suffix
-                if stem == file.stem
-            ):
-                raise file.error(_("it needs the file of its posts beside it."))
             continue
-        if file.suffix not in PARALLEL:
-            rows = read_pairs(file)
-        elif responses := by_suffix.get((file.stem, PARALLEL[file.suffix])):
-            rows = read_parallel(file, responses)
-        else:
-            raise file.error(_("it needs %s beside it.") % f"{file.stem}{PARALLEL[file.suffix]}")
+        rows = (
+            read_parallel(file, _take(waiting, file))
+            if file.suffix in PARALLEL
+            else read_pairs(file)
+        )
         found = [Pair(pooled_text(row["post"]), pooled_text(row["response"])) for row in rows]
         usable = [pair for pair in found if all(pair)]
         if not usable:
             raise file.error(_("no row has both a post and a response."))
         file.note(_HALF_EMPTY, len(found) - len(usable))
         pairs += usable
+    if waiting:
+        raise waiting[0].error(_("it needs the file of its posts beside it."))
     return Corpus(", ".join(file.name for file in files)[:255], pairs)
+
+
+def _take(responses: list[UserFile], posts: UserFile) -> UserFile:
+    """The first that is named for these posts. Files from two folders can have the same name."""
+    wanted = posts.stem, PARALLEL[posts.suffix]
+    for place, file in enumerate(responses):
+        if (file.stem, file.suffix) == wanted:
+            return responses.pop(place)
+    raise posts.error(_("it needs %s beside it.") % "".join(wanted))

@@ -15,6 +15,7 @@ from models_core.files.table import read_lines, read_table
 REFERENCE_COLUMNS = ("reference", *(f"reference_{number}" for number in range(21)))
 
 _REFERENCES = frozenset(REFERENCE_COLUMNS)
+_NOT_REFERENCES = gettext_noop("Responses that are not read as references: {value:,}.")
 _REPEATED = gettext_noop("Rows that repeat a post, and are merged with it: {value:,}.")
 
 
@@ -97,12 +98,15 @@ def read_posts(file: UserFile) -> list[Post]:
     else:
         rows = read_table(file, required=("post",), optional=optional)
         file.seen.possible_roles = ["post", "post_id", "reference"]
-    index = PostIndex()
+    index, not_references = PostIndex(), 0
     for row in rows:
         post = index.posts[index.number(row)]
         post.rows.append(int(row.place.split()[1]))
         # Beside a system, a response is what is being judged, and is no reference.
         if "system" not in row.cells and row.cells.keys().isdisjoint(_REFERENCES):
             post.add_references(row.texts("response"))
+        else:
+            not_references += "response" in row.cells
+    file.note(_NOT_REFERENCES, not_references)
     file.note(_REPEATED, len(rows) - len(index.posts))
     return index.posts

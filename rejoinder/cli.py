@@ -54,11 +54,11 @@ class _Commands(click.Group):
 
 
 def _database_errors() -> tuple[type[Exception], ...]:
-    from sqlite3 import DatabaseError
+    import sqlite3
 
-    from django.db import OperationalError, ProgrammingError
+    from django import db
 
-    return DatabaseError, OperationalError, ProgrammingError
+    return sqlite3.DatabaseError, db.DatabaseError
 
 
 def _django_command(name: str) -> click.Command | None:
@@ -71,6 +71,8 @@ def _django_command(name: str) -> click.Command | None:
     @click.command(name, add_help_option=False, context_settings={"ignore_unknown_options": True})
     @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
     def command(arguments: tuple[str, ...]) -> None:
+        if name == "migrate":
+            startup.before_upgrade()
         management.execute_from_command_line(["rejoinder", name, *arguments])
 
     return command

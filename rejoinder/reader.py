@@ -4,6 +4,8 @@ So however large a study is, it costs labelers neither the interpreter nor their
 """
 
 import io
+import json
+import logging
 import multiprocessing
 import signal
 from collections.abc import Iterable
@@ -17,18 +19,13 @@ from wsgiref.util import FileWrapper
 
 from rejoinder import startup
 
+logger = logging.getLogger(__name__)
+
 Reply = tuple[str, list[tuple[str, str]], bytes | IO[bytes]]
 
 _CHUNK_BYTES = 1_000_000
 _MOST_WAITING = 6  # Each holds one of the server's threads.
-_NO_NEWS: Reply = "204 No Content", [], b""
-_AGAIN = [("Content-Type", "text/plain"), ("Retry-After", "3"), ("Refresh", "3")]
-_BUSY: Reply = "503 Service Unavailable", _AGAIN, b"Other results are being computed. One moment."
-_FAILED: Reply = (
-    "503 Service Unavailable",
-    _AGAIN[:1],
-    b"The server may be short of memory or disk.",
-)
+_LONGEST_SECONDS = 600
 
 
 class WithReader:
@@ -38,7 +35,8 @@ class WithReader:
         self._start()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ["REQUEST_METHOD"] != "GET" or not _reads_a_study(environ["PATH_INFO"]):
+        is_reading = environ["REQUEST_METHOD"] in {"GET", "HEAD"}
+        if not (is_reading and _reads_a_study(environ["PATH_INFO"])):
             return self._application(environ, start_response)
         status, headers, body = self._reply_to(environ)
         start_response(status, list(headers))
@@ -46,9 +44,9 @@ class WithReader:
 
     def _reply_to(self, environ: WSGIEnvironment) -> Reply:
         if "HTTP_RESULTS_VERSION" in environ and self._turn.locked():
-            return _NO_NEWS  # A live page soon asks again.
+            return "204 No Content", [], b""  # A live page soon asks again.
         if not self._room.acquire(blocking=False):
-            return _BUSY
+            return _unavailable(environ, "Other results are being computed.", ("Refresh", "3"))
         with ExitStack() as stack, self._turn:
             stack.callback(self._room.release)
             if not self._process.is_alive():
@@ -56,13 +54,16 @@ class WithReader:
             try:
                 self._pipe.send({key: each for key, each in environ.items() if type(each) is str})
                 return self._receive()
-            except (EOFError, OSError):
+            except (EOFError, OSError) as error:
+                logger.error("The reader failed on %s: %r", environ["PATH_INFO"], error)
                 self._process.kill()  # Part of its reply may still be in the pipe.
                 self._process.join()
-                return _FAILED
+                return _unavailable(environ, "The server may be short of memory or disk.")
 
     def _receive(self) -> Reply:
         """All of it before any is sent on, so that a slow download holds nobody up."""
+        if not self._pipe.poll(_LONGEST_SECONDS):
+            raise TimeoutError
         status, headers = self._pipe.recv()
         body = SpooledTemporaryFile(_CHUNK_BYTES)  # noqa: SIM115
         while chunk := self._pipe.recv_bytes():
@@ -76,6 +77,13 @@ class WithReader:
         self._process = context.Process(target=_answer, args=[theirs, self._host_name], daemon=True)
         self._process.start()
         theirs.close()
+
+
+def _unavailable(environ: WSGIEnvironment, cause: str, *headers: tuple[str, str]) -> Reply:
+    is_api = environ["PATH_INFO"].startswith("/api/")
+    kind = "Content-Type", "application/json" if is_api else "text/plain"
+    body = json.dumps({"detail": cause}) if is_api else cause
+    return "503 Service Unavailable", [kind, ("Retry-After", "3"), *headers], body.encode()
 
 
 def _reads_a_study(path: str) -> bool:

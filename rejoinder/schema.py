@@ -6,6 +6,10 @@ from django.db.migrations.executor import MigrationExecutor
 from models_core.errors import UserError
 
 
+class LaterReleaseError(UserError):
+    pass
+
+
 def is_new() -> bool:
     return not _executor(DEFAULT_DB_ALIAS).loader.applied_migrations
 
@@ -26,5 +30,5 @@ def _executor(alias: str) -> MigrationExecutor:
     except OperationalError as error:
         raise UserError(f"The database cannot be opened: {str(error).strip()}") from error
     if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
-        raise UserError("The database is from a later release of Rejoinder. Upgrade Rejoinder.")
+        raise LaterReleaseError("The database is from a later release of Rejoinder.")
     return executor

@@ -3,8 +3,10 @@
 import signal
 import socket
 import sys
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import waitress
 from django.conf import settings
@@ -28,7 +30,7 @@ def server_on(listener: socket.socket, name: str) -> Any:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     return waitress.create_server(
-        application,
+        _minding_head(application),
         sockets=[listener],
         url_scheme=urlsplit(settings.PUBLIC_URL).scheme or "http",
         url_prefix=settings.FORCE_SCRIPT_NAME or "",
@@ -38,6 +40,20 @@ def server_on(listener: socket.socket, name: str) -> Any:
         max_request_body_size=2 * MAX_BYTES + 1_000_000,  # A form can carry two files.
         **_behind(settings.PROXIES),
     )
+
+
+def _minding_head(application: WSGIApplication) -> WSGIApplication:
+    """Django leaves it to the server to send no body for HEAD, and Waitress to the application."""
+
+    def respond(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        body = application(environ, start_response)
+        if environ["REQUEST_METHOD"] != "HEAD":
+            return body
+        if hasattr(body, "close"):
+            body.close()
+        return []
+
+    return respond
 
 
 def _behind(proxies: int) -> dict[str, object]:

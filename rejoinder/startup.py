@@ -43,19 +43,28 @@ def open_database() -> None:
     collect_garbage_rarely()
     load_django()
     from django.conf import settings
-    from django.db import connection
 
     from rejoinder import schema
     from rejoinder.home import setup_lock
 
     with setup_lock(settings.HOME):
-        if schema.is_current():
-            return
-        if connection.vendor == "sqlite" and not schema.is_new():
-            from rejoinder.backups.making import back_up_database
+        if not schema.is_current():
+            before_upgrade()
+            schema.migrate()
 
-            logger.info("Upgrading the database. Its backup is %s", back_up_database("upgrade"))
-        schema.migrate()
+
+def before_upgrade() -> None:
+    from django.db import connection
+
+    from rejoinder import schema
+
+    if schema.is_new() or schema.is_current():
+        return
+    logger.info("Upgrading the database.")
+    if connection.vendor == "sqlite":
+        from rejoinder.backups.making import back_up_database
+
+        logger.info("It is first saved as %s", back_up_database("upgrade"))
 
 
 def await_database() -> None:

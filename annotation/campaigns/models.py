@@ -131,7 +131,8 @@ class Labeler(models.Model):
 
     @property
     def expired(self) -> bool:
-        return self.invited_at < self.campaign.links_valid_from
+        """Someone from a crowd has no link of their own, and must still reach their code."""
+        return not self.from_crowd and self.invited_at < self.campaign.links_valid_from
 
 
 class Crowd(models.Model):
@@ -274,7 +275,7 @@ class Reply(models.Model):
     post = models.ForeignKey(Post, models.CASCADE, related_name="+")
     number = models.PositiveSmallIntegerField()
     text = models.TextField(blank=True)
-    problem = models.CharField(max_length=20, blank=True)
+    problem = models.TextField(blank=True)
     seed = models.PositiveIntegerField(null=True)
     made_by = models.TextField()
 

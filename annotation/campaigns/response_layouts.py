@@ -28,6 +28,7 @@ _OPTIONAL = ("post_id", "rank", "labeler", "model", *REFERENCE_COLUMNS)
 _NO_SYSTEM = re.compile(r"|unnamed:?\d*|id|no\.?|#|index|notes?|comments?|remarks?|序号|编号|备注")
 _WIDE = gettext_noop("Each of these columns is read as a system: {value}.")
 _EMPTY = gettext_noop("Empty responses, which will be rated like any other: {value:,}.")
+_NAMED_BY = gettext_noop("Systems are named by the column system, as “{value}”, and not by model.")
 _SHORTER = gettext_noop("Empty cells read as the end of a shorter list: {value:,}.")
 
 
@@ -51,6 +52,8 @@ def response_rows(
         finally:
             file.seen.roles = [OWN_SYSTEM if r.startswith(_OWN) else r for r in file.seen.roles]
             file.seen.possible_roles = [*_REQUIRED, OWN_SYSTEM, "post_id", "rank", "reference"]
+    if "model" in rows[0].cells:
+        file.note(_NAMED_BY, rows[0]["system"][:40])
     file.note(_EMPTY, sum(not row["response"].strip() for row in rows))
     return rows
 
@@ -69,11 +72,14 @@ def _from_grid(grid: Grid, is_one_of_several: bool) -> list[Row]:
     if "post" in found and "system" not in found:
         if "response" not in found and others:
             return _wide(grid, others, is_sure="rank" in found)
-        if is_one_of_several and not others:
+        if is_one_of_several or not others:
             rows = rows_of(
                 grid, required=("post", "response"), optional=_OPTIONAL, lists=["response"]
             )
-            return [each for row in rows for each in _responses(row, file.stem, "response")]
+            # With a post twice, one of the other columns may well name the systems.
+            if not others or len({(row.get("post_id"), row["post"]) for row in rows}) == len(rows):
+                return [each for row in rows for each in _responses(row, file.stem, "response")]
+            grid = open_grid(file, (*_REQUIRED, *_OPTIONAL))
     rows = rows_of(grid, required=_REQUIRED, optional=_OPTIONAL, lists=["response"])
     if grid.from_json:
         return [each for row in rows for each in _responses(row, row["system"], "response")]
@@ -133,11 +139,11 @@ def _line_by_line(file: UserFile, posts: Sequence[Post] | None) -> list[Row]:
             return _paired(
                 file, [lines[number - 1] for number, _post in by_row], in_order, len(lines)
             )
-    for asked in (in_order, posts):
-        if last <= len(asked) <= len(lines):
-            return _paired(file, lines[: len(asked)], asked, len(lines))
-        if len(filled) == len(asked):
-            return _paired(file, filled, asked, len(lines))
+    if last <= len(in_order) <= len(lines):
+        return _paired(file, lines[: len(in_order)], in_order, len(lines))
+    # Python's csv module on Windows leaves a blank line after every line.
+    if len(filled) == len(in_order) and filled == lines[:last:2]:
+        return _paired(file, filled, in_order, len(lines))
     raise unequal_lengths(file, last, _("the list of posts"), len(in_order))
 
 

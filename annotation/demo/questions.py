@@ -19,7 +19,7 @@ from annotation.jobs.broker import send
 from annotation.jobs.models import Queue
 from annotation.jobs.status import has_worker
 from models_core.errors import UserError
-from models_core.files.table import UNSTORABLE
+from models_core.files.rows import UNSTORABLE
 from models_core.insight import Insight, Steering
 from models_core.posts import pooled_text
 

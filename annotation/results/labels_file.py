@@ -99,4 +99,5 @@ def _level(row: Row, scale: Scale) -> int:
 
 def _meaning(row: Row) -> str:
     # pandas writes the group 1 as 1.0 in a column that has empty cells.
-    return re.sub(r"^(\d+)[.,]0$", r"\1", row.get("meaning").strip())
+    # R writes the empty ones as NA.
+    return re.sub(r"^(?:(\d+)[.,]0|NA|N/A|NaN|nan)$", r"\1", row.get("meaning").strip())

@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models.functions import Now
 
 from annotation.jobs.models import Run
-from models_core.card import Summary
+from models_core.card import CARD_FILE, Summary, part_file
 from models_core.catalogue import has_mechanisms, parts_needed_by, systems_served_by
 from models_core.language_models.settings import LanguageModel
 
@@ -62,6 +62,13 @@ class TrainedModel(models.Model):
             if self.summary and self.ready
             else parts_needed_by(self.system)
         )
+
+    @property
+    def stored_files(self) -> list[str]:
+        """Those that it cannot do without."""
+        parts = map(part_file, self.summary.stored_parts if self.summary else ())
+        checkpoint = [f"{self.folder}/{name}" for name in (CARD_FILE, *parts) if self.folder]
+        return [*checkpoint, *filter(None, [self.corpus])]
 
     @property
     def served_systems(self) -> list[str]:

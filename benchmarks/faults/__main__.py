@@ -25,11 +25,10 @@ def weather(stack: str, *, count: int, labelers: int, seed: int) -> dict[str, An
         with at_work(site, labelers, _POSTS_A_FAULT * count) as people:
             deadline = time.monotonic() + _MOST_SECONDS_A_FAULT * count
             while befell.total() < count and time.monotonic() < deadline:
-                fills.keep_one_going()
                 time.sleep(rng.random())
                 name = min(rng.sample(list(faults), len(faults)), key=befell.__getitem__)
                 click.echo(f"{stack} {befell.total() + 1}: {name}", err=True)
-                faults[name]()
+                faults[name](fills.busy_worker())
                 befell[name] += 1
         fills.finish()
         return {

@@ -11,7 +11,7 @@ from models_core.training.trainer import train
 
 _SYSTEM, _BEAM = "erm-25-all", 60
 _POSTS = list(dict.fromkeys(each.post for each in planted.posts(150, seed=5)))
-_UNFINISHED = "state in ('queued', 'running')"
+_RUNNING = "select id, attempt, worker from jobs_job where state = 'running'"
 
 
 class Fills:
@@ -24,9 +24,20 @@ class Fills:
         site.run("model", "add", folder, "--name", "m")
         self._api = site.client(site.run("api-token", "admin").decode().strip())
 
-    def keep_one_going(self) -> None:
+    def busy_worker(self) -> int:
+        """The process id of one of this site's workers, once it begins another job."""
+
+        def running() -> set[tuple[int, int, str]]:
+            self._keep_one_going()
+            return set(self.site.query(_RUNNING))
+
+        before = running()
+        name = wait_for(lambda: running() - before, "a worker to begin a job").pop()[2]
+        return next(pid for pid in self.site.worker_pids() if name.startswith(f"batch-{pid}@"))
+
+    def _keep_one_going(self) -> None:
         self._retry_failed()
-        if self.site.count("jobs_job", _UNFINISHED) < 2:
+        if not self.site.count("jobs_job", "state = 'queued'"):
             self.slugs.append(f"fill-{len(self.slugs)}")
             form = {"slug": self.slugs[-1], "trained": f"m:{_SYSTEM}", "beam": _BEAM}
             posts = {"posts": ("posts.txt", "\n".join(_POSTS).encode())}

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from benchmarks.services import Postgres, Redis, postgres_server, redis_server, wait_for
+from benchmarks.services import Postgres, Redis, postgres_server, redis_server
 from benchmarks.site import Site, running_site
 
-Faults = dict[str, Callable[[], None]]
+Faults = dict[str, Callable[[int], None]]
+"""Each is given the process id of a worker that has just begun a job."""
 
 _WORKER_TIMEOUT = 3
 _SETTINGS = {"REJOINDER_WORKER_TIMEOUT": str(_WORKER_TIMEOUT), "CUDA_VISIBLE_DEVICES": ""}
@@ -35,8 +36,8 @@ def with_servers() -> Iterator[tuple[Site, Faults]]:
         for _ in range(2):
             site.start("worker")
         restarts = {
-            "restart PostgreSQL": partial(_restart, site, postgres),
-            "restart Redis empty": partial(_restart, site, redis),
+            "restart PostgreSQL": partial(_restart, postgres),
+            "restart Redis empty": partial(_restart, redis),
         }
         yield site, _of_our_processes(site) | restarts
 
@@ -48,49 +49,31 @@ def _of_our_processes(site: Site) -> Faults:
     return {
         "kill the web process": partial(_kill_web, site),
         "kill a worker": partial(_kill_worker, site),
-        "freeze a worker": partial(_freeze_worker, site),
+        "freeze a worker": _freeze_worker,
     }
 
 
-def _kill_web(site: Site) -> None:
+def _kill_web(site: Site, _worker: int) -> None:
     site.server.kill()
     site.server.wait()
     time.sleep(0.2)  # For its further processes to let the port go.
     site.serve()
 
 
-def _kill_worker(site: Site) -> None:
-    os.kill(_busy_worker(site), signal.SIGKILL)
+def _kill_worker(site: Site, worker: int) -> None:
+    os.kill(worker, signal.SIGKILL)
     if "REDIS_URL" in site.environment:  # As Compose or systemd would.
-        _await_new_worker(site, after=lambda: site.start("worker"))
+        site.start("worker")
 
 
-def _freeze_worker(site: Site) -> None:
+def _freeze_worker(worker: int) -> None:
     """For so long that its job is given up on."""
-    os.kill(pid := _busy_worker(site), signal.SIGSTOP)
+    os.kill(worker, signal.SIGSTOP)
     time.sleep(1.5 * _WORKER_TIMEOUT)
-    os.kill(pid, signal.SIGCONT)
+    os.kill(worker, signal.SIGCONT)
 
 
-def _restart(site: Site, server: Postgres | Redis) -> None:
-    _busy_worker(site)
+def _restart(server: Postgres | Redis, _worker: int) -> None:
     server.kill()
     time.sleep(_OUTAGE_SECONDS)
     server.start()
-
-
-def _await_new_worker(site: Site, *, after: Callable[[], object]) -> None:
-    ready = len(site.worker_pids())
-    after()
-    wait_for(lambda: len(site.worker_pids()) > ready, "a new worker")
-
-
-def _busy_worker(site: Site) -> int:
-    """The process id of one of this site's own, which has begun a job since we looked."""
-
-    def running() -> set[tuple[int, int, str]]:
-        return set(site.query("select id, attempt, worker from jobs_job where state = 'running'"))
-
-    before = running()
-    name = wait_for(lambda: running() - before, "a worker to begin a job").pop()[2]
-    return next(pid for pid in site.worker_pids() if name.startswith(f"batch-{pid}@"))

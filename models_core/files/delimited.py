@@ -56,16 +56,29 @@ def _quotes_are_text(lines: list[str]) -> bool:
     """Scripts write TSV with no quoting at all; spreadsheets quote the fields that need it."""
     if lines[0].startswith('"'):
         return False
-    reader = csv.reader(lines, delimiter="\t", strict=True)
-    rows, needed_quoting = 0, False
+    reader, tabs = csv.reader(lines, delimiter="\t", strict=True), lines[0].count("\t")
+    start, needed_quoting = 0, False
     try:
-        for rows, cells in enumerate(reader, 1):
-            typed = _split_at_tabs(lines[rows - 1])
-            if cells != typed:
-                needed_quoting |= any(map(_WORTH_QUOTING.search, set(cells) - set(typed)))
+        for cells in reader:
+            spanned, start = lines[start : reader.line_num], reader.line_num
+            if '"' not in spanned[0]:
+                continue
+            typed = _split_at_tabs(spanned[0])
+            if _are_whole_rows(spanned, tabs) if len(spanned) > 1 else _has_bare_mark(typed, cells):
+                return True
+            needed_quoting |= any(map(_WORTH_QUOTING.search, set(cells) - set(typed)))
     except csv.Error:
         return True
-    if rows < len(lines):
-        # Read as quoting, the marks join lines: right only if those lines are not whole rows.
-        return len({line.count("\t") for line in lines if line.strip()}) == 1
     return not needed_quoting
+
+
+def _are_whole_rows(lines: list[str], tabs_a_row: int) -> bool:
+    """Rather than the lines of one quoted text."""
+    filled = [line for line in lines if line.strip()]
+    has_more_tabs = sum(line.count("\t") for line in filled) > tabs_a_row
+    return has_more_tabs and all(line.find("\t") > 0 for line in filled)
+
+
+def _has_bare_mark(typed: list[str], cells: list[str]) -> bool:
+    """Whatever quotes fields would have quoted this one."""
+    return len(typed) == len(cells) and any(field.find('"') > 0 for field in typed)

@@ -20,9 +20,12 @@ PARALLEL = {".post": ".response", ".src": ".tgt", ".source": ".target"}
 _END_OF_TURN = "__eou__"
 _CONV = re.compile(r"\s*E[ \t]*[\r\n]+M( |[\r\n])")
 _TURN_LISTS = ("messages", "conversations")
-_ANSWERING, _ASKING = {"assistant", "gpt", "model", "bot"}, {"user", "human"}
+_ANSWERING, _ASKING = {"assistant", "gpt", "chatgpt", "model", "bot"}, {"user", "human"}
 _SINGLE = gettext_noop("Dialogues skipped, as they have no post and response: {value:,}.")
-_OTHER_ROLES = gettext_noop("Messages of the system or of tools skipped: {value:,}.")
+_OTHER_ROLES = gettext_noop(
+    "Messages skipped, as they are empty or of the system or tools: {value:,}."
+)
+_UNPAIRED = gettext_noop("Messages skipped, as they have no answer or no question: {value:,}.")
 _OTHER_SPLITS = gettext_noop("Only its train split is read, and not: {value}.")
 _HEADERLESS = gettext_noop("It has no header, so it is read as: {value}.")
 
@@ -144,20 +147,22 @@ def _lccc(file: UserFile, turns: Any, place: str) -> Iterable[tuple[str, str]]:
 
 def _chats(file: UserFile, unit: str, values: Sequence[tuple[int, Any]], key: str) -> Dialogues:
     """What the assistant said to each message of the user."""
-    others = 0
+    others = unpaired = 0
     for number, record in values:
         try:
             turns = [_turn(message) for message in record[key]]
         except (KeyError, TypeError, AttributeError) as error:
             cause = _("expected {key}: a list, each with a role and its content.").format(key=key)
             raise file.error(cause, f"{unit} {number}") from error
-        spoken = [turn for turn in turns if turn[0] in _ASKING | _ANSWERING]
+        spoken = [turn for turn in turns if turn[0] in _ASKING | _ANSWERING and turn[1].strip()]
         others += len(turns) - len(spoken)
-        exchanges = (
+        exchanges = [
             each for each in pairwise(spoken) if each[0][0] in _ASKING and each[1][0] in _ANSWERING
-        )
+        ]
+        unpaired += len(spoken) - 2 * len(exchanges)
         yield f"{unit} {number}", [(asked[1], answered[1]) for asked, answered in exchanges]
     file.note(_OTHER_ROLES, others)
+    file.note(_UNPAIRED, unpaired)
 
 
 def _turn(message: Any) -> tuple[str, str]:

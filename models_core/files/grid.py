@@ -10,6 +10,7 @@ from models_core.errors import gettext_noop
 from models_core.files import delimited, records, workbook
 from models_core.files.columns import find_columns, plain
 from models_core.files.delimited import NumberedCells
+from models_core.files.rows import UNSTORABLE
 from models_core.files.source import UserFile
 
 ABSENT = ...
@@ -137,9 +138,15 @@ def _from_json(file: UserFile) -> Grid:
             raise file.error(_('expected an object, such as {"post": "..."}.'), f"{unit} {number}")
         if not record.keys() <= keys.keys():
             keys |= dict.fromkeys(record)
+            if UNSTORABLE.search("".join(record)):
+                raise file.error(_("a key holds half an emoji or a null byte."), f"{unit} {number}")
             file.check_counts(columns=len(keys), cells=len(keys) * len(values))
     if not values:
         raise file.error(_("it has no rows."))
+    lengths = {len(each) if isinstance(each, list) else 0 for each in values[0][1].values()}
+    is_bare = len(values) == 1 and file.suffix != ".jsonl" and file.text.lstrip()[0] == "{"
+    if is_bare and len(lengths) == 1 and min(lengths) > 1:
+        raise file.error(_("its lists may be columns. Give a list of objects, one for each row."))
     rows = ((number, [record.get(key, ABSENT) for key in keys]) for number, record in values)
     return Grid(file, unit, values[0][0], list(keys), rows, from_json=True)
 

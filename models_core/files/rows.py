@@ -1,9 +1,12 @@
 """A row of a user's file, which knows where it came from."""
 
+import re
 from dataclasses import dataclass
 
 from models_core.errors import UserError
 from models_core.files.source import UserFile
+
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class Several(str):

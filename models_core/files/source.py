@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,6 +27,8 @@ ENCODINGS = {
 }
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f].{0,15}")
+_GUESSED = gettext_noop("Its encoding is a guess ({value}). If that is garbled, set the encoding.")
 _COUNTED = {
     gettext_noop("it has more than the limit of {limit:,} rows."): limits.MAX_ROWS,
     gettext_noop("it has more than the limit of {limit:,} lines or objects."): limits.MAX_LINES,
@@ -116,6 +119,9 @@ class UserFile:
             cause = _("this is not {encoding} text. Choose its encoding, or save it as UTF-8.")
             raise self.error(cause.format(encoding=encoding.upper()), f"line {line}") from error
         self.seen.encoding = encoding
+        is_guess = not self.reading.encoding and "utf" not in encoding.lower()
+        if is_guess and (sample := _BEYOND_ASCII.search(text)):
+            self.note(_GUESSED, f"{encoding}, “{sample[0]}”")
         lines = max(map(text.count, "\n\r[{"))
         self.check_counts(lines=lines, cells=max(map(text.count, ",;\t")))
         return text

@@ -10,14 +10,13 @@ import regex
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
 from models_core.files import limits
-from models_core.files.columns import IGNORED
+from models_core.files.columns import IGNORED, find_columns
 from models_core.files.delimited import numbered_lines
 from models_core.files.grid import ABSENT, BLANK_ROWS, Grid, open_grid
-from models_core.files.rows import Row, Several
+from models_core.files.rows import UNSTORABLE, Row, Several
 from models_core.files.source import UserFile
-from models_core.files.workbook import Converted
+from models_core.files.workbook import Converted, Number
 
-UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 SHOWN_ROWS = 6
 
 _SHOWN_CHARACTERS = 200
@@ -27,6 +26,9 @@ _WIDE = r"[\p{Han}\u3001-\u303f\uff01-\uffef…—“”‘’]"
 _BESIDE_CHINESE = regex.compile(rf"(?<={_WIDE})[ \xa0]+|[ \xa0]+(?={_WIDE})")
 _HAN, _SPACED_HAN = regex.compile(r"\p{Han}"), regex.compile(r"\p{Han} \p{Han}")
 _UNREAD = gettext_noop("Columns not read: {value}.")
+_PRINTED_LIST = re.compile(r"""\[(['"]).*['"]]""", re.DOTALL)
+_AS_HEADER = gettext_noop("Line {value} is read as the header, and is not imported.")
+_NUMBERS = gettext_noop("Texts that the spreadsheet holds as numbers, read unformatted: {value:,}.")
 _JOINED = gettext_noop("Texts whose Chinese words were joined: {value:,}.")
 _SPACED = gettext_noop("Its Chinese has spaces between words, as in “{value}”. They can be joined.")
 
@@ -58,6 +60,8 @@ def rows_of(
         file,
         (["" if cell in (None, ABSENT) else str(cell) for cell in cells] for _, cells in first),
     )
+    if not grid.from_json and not find_columns(grid.headings, file.seen.possible_roles, {}):
+        file.note(_AS_HEADER, grid.header_number)
     _check_columns(grid, found, required)
 
     numbered = islice(chain(first, body), limits.MAX_ROWS + 1)
@@ -69,7 +73,10 @@ def rows_of(
     unread = (heading for index, heading in enumerate(grid.headings) if index not in roles)
     set_aside = {heading for heading, role in file.reading.columns.items() if role == IGNORED}
     file.note(_UNREAD, ", ".join(each for each in unread if each.strip() and each not in set_aside))
-    return checked(file, list(rows))
+    read = checked(file, list(rows))
+    if not grid.from_json and "labeler" not in columns:
+        _refuse_printed_lists(read)
+    return read
 
 
 def read_lines(file: UserFile, column: str, *, keep_blank: bool = False) -> list[Row]:
@@ -131,6 +138,9 @@ def _from_cells(
 ) -> Iterator[Row]:
     file, width, pairs = grid.file, len(grid.headings), list(columns.items())
     prose = [] if grid.delimiter else [each for each in pairs if each[0] not in _NOT_PROSE]
+    # The first may be the index that pandas writes.
+    unnamed = [index for index, name in enumerate(grid.headings) if index and not name.strip()]
+    unnamed, numbers = [index for index in unnamed if index not in columns.values()], 0
     for number, cells in rows:
         place = f"{grid.unit} {number}"
         if len(cells) != width:
@@ -141,7 +151,12 @@ def _from_cells(
                 )
                 raise file.error(cause.format(expected=width, found=len(cells)), place)
             cells += [""] * (width - len(cells))
+        for index in unnamed:
+            if cells[index].strip():
+                cause = _("column {number} has no heading, but holds “{text}”. Name or empty it.")
+                raise file.error(cause.format(number=index + 1, text=cells[index][:20]), place)
         for _name, index in prose:
+            numbers += isinstance(cells[index], Number)
             if isinstance(cells[index], Converted):
                 cause = _(
                     "the spreadsheet has turned what was typed under {heading} into {value}. "
@@ -150,7 +165,8 @@ def _from_cells(
                 raise file.error(
                     cause.format(heading=grid.headings[index], value=cells[index]), place
                 )
-        yield Row(file, place, {name: cells[index] for name, index in pairs})
+        yield Row(file, place, {name: str(cells[index]) for name, index in pairs})
+    file.note(_NUMBERS, numbers)
 
 
 def _from_records(
@@ -176,6 +192,14 @@ def _from_records(
             else:
                 raise row.error(_("the {column} must be text or a number.").format(column=column))
         yield row
+
+
+def _refuse_printed_lists(rows: list[Row]) -> None:
+    """As pandas writes a column of lists. Read as text, each would be rated as one response."""
+    for column in rows[0].cells.keys() - _NOT_PROSE:
+        if all(_PRINTED_LIST.fullmatch(row[column]) for row in rows):
+            cause = _("every {column} is a printed list. Give lists as JSON Lines, or a row each.")
+            raise rows[0].error(cause.format(column=column))
 
 
 def _check_texts(row: Row) -> None:

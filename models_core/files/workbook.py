@@ -25,6 +25,12 @@ class Converted(str):
     __slots__ = ()
 
 
+class Number(str):
+    """A whole number, which its cell may have shown as 007 or 100%."""
+
+    __slots__ = ()
+
+
 def is_workbook(file: UserFile) -> bool:
     return file.data.startswith(MAGIC)
 
@@ -73,5 +79,5 @@ def _text(value: object) -> str:
             return str(value).upper()
         # A workbook stores the 666 that someone typed as 666.0.
         case int() | float() if abs(value) < _EXACT_BELOW and value == int(value):
-            return str(int(value))
+            return Number(int(value))
     return Converted(value)

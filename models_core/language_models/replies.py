@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from models_core.errors import gettext_noop
 from models_core.files.limits import MAX_TEXT_LENGTH
-from models_core.files.table import UNSTORABLE
+from models_core.files.rows import UNSTORABLE
 
 
 class Problem(StrEnum):

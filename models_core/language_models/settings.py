@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from models_core.errors import UserError
 from models_core.errors import gettext as _
-from models_core.files.table import UNSTORABLE
+from models_core.files.rows import UNSTORABLE
 
 POST = "{post}"
 DEFAULT_CONCURRENCY = 4

@@ -41,6 +41,11 @@ def restore(path: Path, *, replace: bool) -> Path | None:
     return replaced
 
 
+def models_without_files() -> list[str]:
+    models = TrainedModel.objects.all()
+    return [m.name for m in models if not all(map(default_storage.exists, m.stored_files))]
+
+
 def _holds_work() -> bool:
     """More than a first start makes."""
     own = Campaign.objects.filter(is_sample=False).exclude(

@@ -6,13 +6,18 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from django.apps import apps
-from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.models import Model
 
 from annotation.database.writing import insert
 from rejoinder import schema
+
+# Never lowered, as a rollback would not undo that.
+_RAISE_SEQUENCE = (
+    "SELECT setval(s, GREATEST(nextval(s), (SELECT max(id) FROM {0}))) "
+    "FROM pg_get_serial_sequence('{0}', 'id') s"
+)
 
 
 @contextmanager
@@ -68,8 +73,8 @@ def replace_tables(source: str, target: str) -> None:
                 for row in stored.iterator()
             )
             insert(model, [field.attname for field in fields], rows, using=target)
-        for statement in into.ops.sequence_reset_sql(no_style(), _models()):
-            cursor.execute(statement)
+            if into.vendor == "postgresql" and model._meta.auto_field:
+                cursor.execute(_RAISE_SEQUENCE.format(model._meta.db_table))
 
 
 def _models() -> list[type[Model]]:

@@ -22,5 +22,9 @@ def backup(path: Path) -> None:
         raise UserError("The site is of an earlier release. Back it up with that release.")
     from rejoinder.backups.making import back_up
 
-    back_up(path.resolve())
+    if lacking := back_up(path.resolve()):
+        names = ", ".join(lacking)
+        raise UserError(
+            f"{path} has every label, but the storage lacks files of the models {names}."
+        )
     click.echo(f"Saved {path}. It holds password hashes and invite links, so keep it private.")

@@ -40,7 +40,7 @@ LAYOUTS = {
         )
     },
     "a table for each system": {
-        "A.csv": "post,response\n早上好,007\n吃了吗,",
+        "A.csv": "post,response,score\n早上好,007,1\n吃了吗,,2",
         "B.tsv": "output\tprompt\n=1+1\t吃了吗\nNA\t早上好",
     },
     "a text for each system": {"A.txt": "007\n\n", "B.out": "NA\r\n=1+1\r\n\r\n"},
@@ -72,6 +72,13 @@ def test_lines_stay_with_their_posts_past_blank_lines_and_repeated_posts():
     [
         ({"A.txt": "x\ny", "B.txt": "x"}, POSTS, "B.txt, line 2: it has 1 lines, but the list of"),
         ({"A.txt": "x\ny\nz"}, POSTS, "A.txt, line 3: it has 3 lines"),
+        ({"A.txt": "x\n\ny\nz"}, "p\nq\nr", "A.txt, line 4: it has 4 lines"),
+        ({"A.txt": "x\ny\nz"}, "p\nq\np\nr", "A.txt, line 4: it has 3 lines"),
+        (
+            {"f.csv": "post,bot,response\np,A,x\np,B,y", "g.csv": ""},
+            None,
+            "no column is named system",
+        ),
         ({"A.txt": "x\ny"}, None, "needs a posts file"),
         ({"f.csv": "post,A,A\np,x,y"}, None, "line 1: two columns are named A"),
         ({"f.csv": "post,bot,said\np,A,x\np,B,y"}, None, "line 3: this post comes twice"),
@@ -165,6 +172,19 @@ CORPORA = {
 @pytest.mark.parametrize("form", CORPORA)
 def test_every_form_of_a_corpus_gives_the_same_pairs(form):
     assert read_corpus(*files_of(CORPORA[form])).pairs == PAIRS
+
+
+def test_parallel_files_of_one_name_from_two_folders_keep_their_own_partners():
+    files = [UserFile(f"c.{end}", f"{end}{n}".encode()) for n in "12" for end in ("src", "tgt")]
+    assert read_corpus(*files).pairs == [("src1", "tgt1"), ("src2", "tgt2")]
+
+
+def test_an_answer_after_a_tool_call_is_kept_and_other_messages_are_counted():
+    turns = [("user", "hi"), ("user", "q"), ("assistant", None), ("tool", "t"), ("assistant", "a")]
+    chat = {"messages": [{"role": role, "content": text} for role, text in turns]}
+    [file] = files_of({"c.jsonl": json_lines(chat)})
+    assert read_corpus(file).pairs == [("q", "a")]
+    assert list(file.seen.notes.values()) == [2, 1]
 
 
 @pytest.mark.parametrize(

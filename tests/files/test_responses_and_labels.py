@@ -82,6 +82,7 @@ def test_labelers_rows_in_any_order_are_about_the_same_responses():
             "p,A,1,x,L,Good,1\np,A,2,y,L,Good,",
             "line 3: this response is acceptable, but has no meaning",
         ),
+        ("p,A,1,x,L,Good,1\np,A,2,y,L,Good,NA", "line 3: this response is acceptable, but has no"),
         ("p,A,1,x,L,Great,1", 'line 2: the label "Great" is not on the scale Bad,Normal,Good'),
         ("p,A,first,x,L,Good,1", 'line 2: the rank "first" is not a whole number'),
         ("p,A,5000,x,L,Good,1", "line 2: a system can give a post at most 1,000"),

@@ -81,10 +81,28 @@ def test_every_form_of_a_file_gives_the_same_rows(name):
         [('"open', "a"), ("b", "c"), ('shut"', "d")],
         [("a", '"quoted" at the start'), ("b", "c")],
         [("a", '"wholly quoted"')],
+        [("a", '"Yes, sir"'), ("b", 'He said "no"')],
     ],
 )
 def test_quotation_marks_in_an_unquoted_tsv_are_text(rows):
     assert read("c.tsv", "".join("\t".join(row) + "\n" for row in [HEADER, *rows])) == rows
+
+
+def test_a_ragged_row_does_not_make_quotation_marks_swallow_others():
+    text = 'post\tresponse\tnote\na\t"Well\tn\nb\tx\nc\tno"\tn\t\n'
+    assert read("c.tsv", text) == [("a", '"Well'), ("b", "x"), ("c", 'no"')]
+
+
+@pytest.mark.parametrize("text", ["one\ntwo", "def f():\n\treturn 1"])
+def test_a_quoted_text_of_several_lines_is_one_field_of_a_tsv(text):
+    assert read("c.tsv", csv_bytes([HEADER, ("a", text)], delimiter="\t")) == [("a", text)]
+    assert [post.text for post in posts_in("p.tsv", f'post\n"{text}"\nb')] == [text, "b"]
+
+
+def test_a_guessed_encoding_and_numbers_for_texts_are_shown():
+    for name, note in (("gbk.csv", "GB18030, “你好，我不知道"), ("book.xlsx", "unformatted: 1")):
+        read_table(file := UserFile(name, FORMS[name]), required=HEADER)
+        assert note in " ".join(file.seen.told())
 
 
 def test_a_cell_merged_over_several_rows_belongs_to_each():
@@ -135,6 +153,10 @@ FAULTS = {
         '[{"post":"a","response":{"text":"b"}}]',
         "record 1: the response must be text",
     ),
+    "key.jsonl": ('{"post":"a","response":"b","\\ud83d":1}', "record 1: a key holds half an emoji"),
+    "columns.json": ('{"post":["a","b"],"response":["x","y"]}', "its lists may be columns"),
+    "lists.csv": ("post,response\na,\"['x', 'y']\"", "line 2: every response is a printed list"),
+    "unnamed.csv": ("post,response,\na,well, no", "line 2: column 3 has no heading"),
     "deep.json": ("[" * 100_000, "nested too deeply"),
     "cut.csv.gz": (gzip.compress(CSV.encode())[:-9], "the gzip data is damaged"),
     "cut.xlsx": (xlsx([HEADER])[:300], "not a readable xlsx workbook"),

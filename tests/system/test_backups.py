@@ -78,6 +78,7 @@ def test_a_live_site_is_backed_up_at_one_moment_and_restored_without_a_restart(e
     assert site.client(labelers[0]["token"]).post("/api/v1/campaigns/study/next").is_success
     site.run("restore", replaced, "--replace")
     assert site.run("campaign", "export", "study") == whole
+    site.create_campaign("later", response_rows(1))
 
 
 @pytest.mark.parametrize(
@@ -93,10 +94,31 @@ def test_a_damaged_backup_changes_nothing(site, damage):
     assert site.count("campaigns_response") == 5
 
 
-def test_an_upgrade_first_backs_up_the_embedded_database(site, site_with):
+def test_a_missing_checkpoint_is_named_and_the_labels_are_still_saved(site, site_with, checkpoints):
+    site.create_campaign("study", response_rows(1))
+    site.run("model", "add", checkpoints("seq2seq"), "--name", "lost")
+    next(site.home.glob("files/checkpoints/*/seq2seq.safetensors")).unlink()
+    assert "lacks files of the models lost" in refusal(site, "backup", "b.zip")
+    assert (other := site_with("other")).start("restore", site.folder / "b.zip").wait(60) == 0
+    assert ("the files of lost" in other.log, other.count("campaigns_response")) == (True, 5)
+
+
+def test_restoring_over_a_damaged_database_says_what_to_do(site):
+    site.create_campaign("study", response_rows(1))
+    site.run("backup", "b.zip")
+    (site.home / "rejoinder.sqlite3").write_bytes(b"damaged" * 1000)
+    assert "rejoinder.sqlite3* out of the home" in refusal(site, "restore", "b.zip", "--replace")
+    for path in site.home.glob("rejoinder.sqlite3*"):
+        path.unlink()
+    site.run("restore", "b.zip")
+    assert site.count("campaigns_response") == 5
+
+
+@pytest.mark.parametrize("command", ["login-link admin", "migrate"])
+def test_an_upgrade_first_backs_up_the_embedded_database(site, site_with, command):
     site.create_campaign("study", response_rows(1))
     site.run("migrate", "demo", "zero")  # As an earlier release would have left it.
-    site.run("login-link", "admin")
+    site.run(*command.split())
     assert site.count("demo_question") == 0
     [backup] = site.home.glob("backups/*-before-upgrade.zip")
     (other := site_with("other")).run("restore", backup)

@@ -30,6 +30,7 @@ def test_researchers_who_wait_for_a_stuck_reader_hold_up_no_labeler_and_it_is_re
             os.kill(reader, signal.SIGKILL)
         assert sorted(each.result().status_code for each in replies) == [200] * 5 + [503]
 
+    assert [admin.head(path).status_code for path in (results, "/health", results)] == [200] * 3
     exported = admin.get("/campaigns/study/labels.csv").content
     assert exported == site.run("campaign", "export", "study")
     assert site.client().get(results).url.path == "/sign-in/"

@@ -107,6 +107,7 @@ def test_the_preview_takes_an_encoding_and_columns_and_imports_only_what_it_has_
     chosen |= {f"0-column-{n}": role for n, role in enumerate(COLUMNS.values())} | {"import": ""}
     page = send_to_preview(owner, path, chosen)
     assert re.findall(r'"(\w+)" selected', page.text) == [*COLUMNS.values(), "cp950"]
+    assert "Line 1 is read as the header" in page.text
     assert not Campaign.objects.exists()
     for _double_click in range(2):
         assert "Every response is in" in send_to_preview(owner, path, chosen).text

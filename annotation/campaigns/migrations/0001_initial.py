@@ -318,7 +318,7 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveSmallIntegerField()),
                 ("text", models.TextField(blank=True)),
-                ("problem", models.CharField(blank=True, max_length=20)),
+                ("problem", models.TextField(blank=True)),
                 ("seed", models.PositiveIntegerField(null=True)),
                 ("made_by", models.TextField()),
                 (
