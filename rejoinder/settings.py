@@ -119,11 +119,16 @@ CACHES = {
     }
 }
 
+_redis_options = {
+    "socket_connect_timeout": 2,
+    "socket_timeout": 10,
+    "max_retries": 0,
+    # With it, a worker that cannot reach Redis to acknowledge a job never takes another.
+    "ack_emulation": False,
+}
 CELERY = {
     "broker_url": REDIS_URL or "memory://localhost/",
-    "broker_transport_options": (
-        {"socket_connect_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.01}
-    ),
+    "broker_transport_options": _redis_options if REDIS_URL else {"polling_interval": 0.01},
     "broker_connection_retry_on_startup": True,
     "broker_connection_max_retries": None,
     # Acknowledged early: the job table is what recovers a job, and Redis would deliver a long,

@@ -108,3 +108,18 @@ def test_jobs_queued_while_redis_was_down_run_when_it_is_back(site_with, checkpo
         wait_for(lambda: is_open(site), "the fill")
         site.stop()
     assert site.count("campaigns_response") == 15 * 25
+
+
+def test_a_worker_that_ends_a_job_while_redis_is_down_takes_more_afterwards(site_with, checkpoints):
+    with redis_server() as redis:
+        site = site_with(REDIS_URL=redis.url).serve()
+        site.start("worker")
+        start_fill(site, checkpoints("erm-25"), POSTS[:100])
+        pid, job = freeze_in_the_middle_of_a_job(site, site.worker_pids)
+        redis.kill()
+        os.kill(pid, signal.SIGCONT)
+        wait_for(lambda: site.count("jobs_job", f"id = {job} and state = 'done'"), "its job")
+        wait_for(lambda: "Connection to broker lost" in site.log, "the worker to notice")
+        redis.start()
+        wait_for(lambda: is_open(site), "the fill", 40)
+        site.stop()
