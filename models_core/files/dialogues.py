@@ -12,7 +12,8 @@ from models_core.files.delimited import numbered_lines, read_delimited
 from models_core.files.grid import BLANK_ROWS, Grid, open_grid
 from models_core.files.rows import Row
 from models_core.files.source import UserFile
-from models_core.files.table import joined_words, listed, read_lines, rows_of
+from models_core.files.table import listed, read_lines, rows_of
+from models_core.files.texts import joined_words
 
 PAIR = ("post", "response")
 PARALLEL = {".post": ".response", ".src": ".tgt", ".source": ".target"}

@@ -1,11 +1,8 @@
 """The one way from a user's file to named columns of text."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
-
-import regex
 
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
@@ -15,22 +12,16 @@ from models_core.files.delimited import numbered_lines
 from models_core.files.grid import ABSENT, BLANK_ROWS, Grid, open_grid
 from models_core.files.rows import UNSTORABLE, Row, Several
 from models_core.files.source import UserFile
+from models_core.files.texts import NOT_PROSE, checked, joined_words, refuse_printed_lists
 from models_core.files.workbook import Converted, Number
 
 SHOWN_ROWS = 6
 
 _SHOWN_CHARACTERS = 200
 _LISTS = ("post", "reference")
-_NOT_PROSE = {"post_id", "system", "rank", "labeler", "label", "meaning", "model", "simulated"}
-_WIDE = r"[\p{Han}\u3001-\u303f\uff01-\uffef…—“”‘’]"
-_BESIDE_CHINESE = regex.compile(rf"(?<={_WIDE})[ \xa0]+|[ \xa0]+(?={_WIDE})")
-_HAN, _SPACED_HAN = regex.compile(r"\p{Han}"), regex.compile(r"\p{Han} \p{Han}")
 _UNREAD = gettext_noop("Columns not read: {value}.")
-_PRINTED_LIST = re.compile(r"""\[(['"]).*['"]]""", re.DOTALL)
 _AS_HEADER = gettext_noop("Line {value} is read as the header, and is not imported.")
 _NUMBERS = gettext_noop("Texts that the spreadsheet holds as numbers, read unformatted: {value:,}.")
-_JOINED = gettext_noop("Texts whose Chinese words were joined: {value:,}.")
-_SPACED = gettext_noop("Its Chinese has spaces between words, as in “{value}”. They can be joined.")
 
 
 def read_table(
@@ -75,7 +66,7 @@ def rows_of(
     file.note(_UNREAD, ", ".join(each for each in unread if each.strip() and each not in set_aside))
     read = checked(file, list(rows))
     if not grid.from_json and "labeler" not in columns:
-        _refuse_printed_lists(read)
+        refuse_printed_lists(read)
     return read
 
 
@@ -104,23 +95,6 @@ def show(file: UserFile, rows: Iterable[Iterable[str]]) -> None:
     file.seen.rows = [list(map(shown, islice(cells, limits.MAX_COLUMNS))) for cells in rows]
 
 
-def checked(file: UserFile, rows: list[Row]) -> list[Row]:
-    if not rows:
-        raise file.error(_("it has no rows."))
-    file.check_counts(rows=len(rows))
-    for row in rows:
-        whole = "".join(row.cells.values())
-        if len(whole) > limits.MAX_TEXT_LENGTH or UNSTORABLE.search(whole):
-            _check_texts(row)
-    (_join_words if file.reading.join_words else _note_spaces)(file, rows)
-    return rows
-
-
-def joined_words(text: str) -> str:
-    """Less every space that has a Chinese character or mark beside it."""
-    return _BESIDE_CHINESE.sub("", text) if _HAN.search(text) else text
-
-
 def _check_columns(grid: Grid, found: dict[str, list[int]], required: Sequence[str]) -> None:
     if missing := [column for column in required if column not in found]:
         cause = _("no column is named {missing}. The columns needed are: {needed}.")
@@ -137,7 +111,7 @@ def _from_cells(
     grid: Grid, rows: Iterable[tuple[int, list[str]]], columns: dict[str, int], needed: int
 ) -> Iterator[Row]:
     file, width, pairs = grid.file, len(grid.headings), list(columns.items())
-    prose = [] if grid.delimiter else [each for each in pairs if each[0] not in _NOT_PROSE]
+    prose = [] if grid.delimiter else [each for each in pairs if each[0] not in NOT_PROSE]
     # The first may be the index that pandas writes.
     unnamed = [index for index, name in enumerate(grid.headings) if index and not name.strip()]
     unnamed, numbers = [index for index in unnamed if index not in columns.values()], 0
@@ -192,47 +166,3 @@ def _from_records(
             else:
                 raise row.error(_("the {column} must be text or a number.").format(column=column))
         yield row
-
-
-def _refuse_printed_lists(rows: list[Row]) -> None:
-    """As pandas writes a column of lists. Read as text, each would be rated as one response."""
-    for column in rows[0].cells.keys() - _NOT_PROSE:
-        if all(_PRINTED_LIST.fullmatch(row[column]) for row in rows):
-            cause = _("every {column} is a printed list. Give lists as JSON Lines, or a row each.")
-            raise rows[0].error(cause.format(column=column))
-
-
-def _check_texts(row: Row) -> None:
-    for column in row.cells:
-        # The turns of a post are one text, but each reference or response of a list is its own.
-        for text in [row[column]] if column == "post" else row.texts(column):
-            if len(text) > limits.MAX_TEXT_LENGTH:
-                cause = _("the {column} has {count:,} characters; the limit is {limit:,}.")
-                facts = {"count": len(text), "limit": limits.MAX_TEXT_LENGTH}
-                raise row.error(cause.format(column=column, **facts))
-            if broken := UNSTORABLE.search(text):
-                cause = _(
-                    "the {column} holds U+{code:04X}, which is half an emoji or a null byte, not a "
-                    "character."
-                )
-                raise row.error(cause.format(column=column, code=ord(broken[0])))
-
-
-def _join_words(file: UserFile, rows: list[Row]) -> None:
-    changed = 0
-    for row in rows:
-        for column, text in row.cells.items():
-            if column not in _NOT_PROSE and (joined := joined_words(text)) != text:
-                is_list = isinstance(text, Several)
-                parts = list(map(joined_words, row.texts(column)))
-                row.cells[column], changed = Several.of(parts) if is_list else joined, changed + 1
-    file.note(_JOINED, changed)
-
-
-def _note_spaces(file: UserFile, rows: list[Row]) -> None:
-    """If most of the first texts of some column have them."""
-    for column in rows[0].cells.keys() - _NOT_PROSE:
-        chinese = [text for row in rows[:200] if len(_HAN.findall(text := row.get(column))) > 3]
-        spaced = [text for text in chinese if _SPACED_HAN.search(text)]
-        if 2 * len(spaced) > len(chinese):
-            file.note(_SPACED, spaced[0][:20])
