@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 Reply = tuple[str, list[tuple[str, str]], bytes | IO[bytes]]
 
-_CHUNK_BYTES = 1_000_000
+_CHUNK_BYTES = 65_536
 _MOST_WAITING = 6  # Each holds one of the server's threads.
 _LONGEST_SECONDS = 600
 
@@ -40,7 +40,7 @@ class WithReader:
             return self._application(environ, start_response)
         status, headers, body = self._reply_to(environ)
         start_response(status, list(headers))
-        return [body] if isinstance(body, bytes) else FileWrapper(body, _CHUNK_BYTES)
+        return [body] if isinstance(body, bytes) else environ["wsgi.file_wrapper"](body)
 
     def _reply_to(self, environ: WSGIEnvironment) -> Reply:
         if "HTTP_RESULTS_VERSION" in environ and self._turn.locked():

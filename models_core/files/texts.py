@@ -11,6 +11,8 @@ from models_core.files.rows import UNSTORABLE, Row, Several
 from models_core.files.source import UserFile
 
 NOT_PROSE = {"post_id", "system", "rank", "labeler", "label", "meaning", "model", "simulated"}
+
+_ROWS_AT_ONCE = 1_000
 _WIDE = r"[\p{Han}\u3001-\u303f\uff01-\uffef…—“”‘’]"
 _BESIDE_CHINESE = regex.compile(rf"(?<={_WIDE})[ \xa0]+|[ \xa0]+(?={_WIDE})")
 _HAN, _SPACED_HAN = regex.compile(r"\p{Han}"), regex.compile(r"\p{Han} \p{Han}")
@@ -23,10 +25,10 @@ def checked(file: UserFile, rows: list[Row]) -> list[Row]:
     if not rows:
         raise file.error(_("it has no rows."))
     file.check_counts(rows=len(rows))
-    for row in rows:
-        whole = "".join(row.cells.values())
-        if len(whole) > limits.MAX_TEXT_LENGTH or UNSTORABLE.search(whole):
-            _check_texts(row)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        if not _are_sound(some := rows[start : start + _ROWS_AT_ONCE]):
+            for row in some:
+                _check_texts(row)
     (_join_words if file.reading.join_words else _note_spaces)(file, rows)
     return rows
 
@@ -42,6 +44,16 @@ def refuse_printed_lists(rows: list[Row]) -> None:
         if all(_PRINTED_LIST.fullmatch(row[column]) for row in rows):
             cause = _("every {column} is a printed list. Give lists as JSON Lines, or a row each.")
             raise rows[0].error(cause.format(column=column))
+
+
+def _are_sound(rows: list[Row]) -> bool:
+    """What `_check_texts` would find, far faster. Half an emoji cannot be encoded."""
+    cells = [cell for row in rows for cell in row.cells.values()]
+    try:
+        has_null = b"\0" in "".join(cells).encode()
+    except UnicodeEncodeError:
+        return False
+    return not has_null and max(map(len, cells), default=0) <= limits.MAX_TEXT_LENGTH
 
 
 def _check_texts(row: Row) -> None:

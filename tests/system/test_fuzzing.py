@@ -48,7 +48,6 @@ def test_no_request_gives_a_server_error(site_with, request, database):
                 capture_output=True,
                 text=True,
             )
-            print(done.stdout)
-            assert done.returncode == 0, done.stderr
+            assert done.returncode == 0, done.stdout + done.stderr
         assert site.count("campaigns_labeler") > len(labelers)  # It got past the door.
     assert "Traceback" not in site.log
