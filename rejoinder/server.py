@@ -1,6 +1,5 @@
 """One web process."""
 
-import signal
 import socket
 import sys
 from collections.abc import Iterable
@@ -22,13 +21,9 @@ _SWITCH_SECONDS = 0.0005
 
 
 def server_on(listener: socket.socket, name: str) -> Any:
-    """Its `run` ends in KeyboardInterrupt when the process is told to stop."""
     application = WithReader(startup.load_application(name), name)
     wal.checkpoint_in_background()
     sys.setswitchinterval(_SWITCH_SECONDS)
-    # SIGINT too, as a script that starts us in the background leaves it ignored.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
     return waitress.create_server(
         _minding_head(application),
         sockets=[listener],

@@ -1,5 +1,8 @@
+import errno
 import os
+import signal
 import socket
+import time
 from contextlib import suppress
 
 import click
@@ -8,6 +11,7 @@ from models_core.errors import UserError
 from rejoinder import startup, supervisor
 
 _USUAL_PROCESSES = 4
+_PORT_WAIT_SECONDS = 3  # The processes of a killed server outlive it by a moment.
 
 
 @click.command()
@@ -48,6 +52,9 @@ def _lead(listener: socket.socket, host: str, processes: int | None, *, samples:
     if samples:
         create_samples_on_first_start()
     server = server_on(listener, _name_of(host))
+    # SIGINT too, as a script that starts us in the background leaves it ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     queues = [] if settings.REDIS_URL else Queue.values
     helper = ["serve", "--host", host, "--share", str(listener.fileno())]
     with (
@@ -81,11 +88,16 @@ def _greet() -> None:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=1024)
-    except OSError as error:
-        raise UserError(f"Cannot listen on {host}:{port}: {error.strerror}. Try --port.") from error
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    deadline = time.monotonic() + _PORT_WAIT_SECONDS
+    while True:
+        try:
+            return socket.create_server((host, port), family=family, backlog=1024)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
+                message = f"Cannot listen on {host}:{port}: {error.strerror}. Try --port."
+                raise UserError(message) from error
+        time.sleep(0.1)
 
 
 def _name_of(host: str) -> str:

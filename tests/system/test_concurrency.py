@@ -1,6 +1,10 @@
+import os
+import signal
+import socket
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Timer
 
 import httpx
 
@@ -86,3 +90,17 @@ def test_an_acknowledged_answer_survives_a_kill_of_the_server(either_stack):
     again = call(site.serve(), labeler, "POST", "campaigns/study/next")["task"]["answers"]
     assert len(again) == 4
     assert all(answer in saved for answer in again)
+
+
+def test_a_killed_server_of_several_processes_can_start_again_at_once(site):
+    for _ in range(3):
+        site.serve("--processes", 2)
+        os.kill(site.server.pid, signal.SIGSTOP)  # So that the other process must answer.
+        assert site.client().get("/sign-in/").status_code == 200
+        site.server.kill()
+
+
+def test_a_server_waits_for_a_port_that_is_being_let_go(site):
+    with socket.create_server(("127.0.0.1", site.port)) as holder:
+        Timer(1, holder.close).start()
+        assert site.serve().client().get("/sign-in/").status_code == 200
