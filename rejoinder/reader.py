@@ -28,6 +28,12 @@ _MOST_WAITING = 6  # Each holds one of the server's threads.
 _LONGEST_SECONDS = 600
 
 
+class _Body(SpooledTemporaryFile[bytes]):
+    def read(self, size: int = -1) -> bytes:
+        """Waitress asks for megabytes at a time, which each of its threads would then keep."""
+        return super().read(min(size, _CHUNK_BYTES))
+
+
 class WithReader:
     def __init__(self, application: WSGIApplication, host_name: str) -> None:
         self._application, self._host_name = application, host_name
@@ -65,7 +71,7 @@ class WithReader:
         if not self._pipe.poll(_LONGEST_SECONDS):
             raise TimeoutError
         status, headers = self._pipe.recv()
-        body = SpooledTemporaryFile(_CHUNK_BYTES)  # noqa: SIM115
+        body = _Body(_CHUNK_BYTES)
         while chunk := self._pipe.recv_bytes():
             body.write(chunk)
         body.seek(0)

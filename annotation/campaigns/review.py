@@ -38,14 +38,11 @@ class Review:
 
 def review(campaign: Campaign) -> Review:
     posts, systems = _texts(campaign, campaign.posts.order_by("pk"))
-    return Review(
-        *_work(campaign, posts, systems),
-        findings=[
-            *unusable(campaign),
-            *wrong_files(systems, posts),
-            *threats_to_blindness(systems, posts),
-        ],
-    )
+    return Review(*_work(campaign, posts, systems), _findings(campaign, posts, systems))
+
+
+def findings(campaign: Campaign) -> list[Finding]:
+    return _findings(campaign, *_texts(campaign, campaign.posts.order_by("pk")))
 
 
 def assumed_seconds_a_task(campaign: Campaign) -> float:
@@ -67,6 +64,16 @@ def _texts(campaign: Campaign, chosen: QuerySet[Post]) -> tuple[dict[str, str], 
         if post in keys:
             systems[names[system]].setdefault(keys[post], []).append(pooled_text(text))
     return dict(posts.values()), systems
+
+
+def _findings(
+    campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]
+) -> list[Finding]:
+    return [
+        *unusable(campaign),
+        *wrong_files(systems, posts),
+        *threats_to_blindness(systems, posts),
+    ]
 
 
 def _work(

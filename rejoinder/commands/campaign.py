@@ -1,3 +1,4 @@
+import gc
 from typing import Any
 
 import click
@@ -91,13 +92,15 @@ def create(
     With trained systems, it opens once a worker has filled it.
     """
     parsed_scale = Scale.parse(scale, acceptable_from)
+    gc.disable()  # What is read stays in use until the command ends.
+    click.get_current_context().call_on_close(gc.enable)
     startup.open_database()
     from annotation.campaigns.creation import Plan, create_campaign
     from annotation.campaigns.fills import TrainedSystem
     from annotation.campaigns.labelers import invite_link, token_of
     from annotation.campaigns.protocol import as_in_paper
     from annotation.campaigns.queries import fills_with_seen_posts
-    from annotation.campaigns.review import review
+    from annotation.campaigns.review import findings
     from annotation.trained.models import CHAT
 
     trained = [TrainedSystem.named(name) for name in systems]
@@ -116,7 +119,7 @@ def create(
             f"and {fill.seen_as_responses} as responses, punctuation aside.",
             err=True,
         )
-    for finding in () if filling else review(made).findings:
+    for finding in () if filling else findings(made):
         click.echo(f"Warning: {' and '.join(finding.systems)}: {finding.message}", err=True)
     if as_json:
         options.print_json({"slug": made.slug, "stage": made.stage, "labelers": labelers})
