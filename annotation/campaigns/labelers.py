@@ -8,7 +8,7 @@ import secrets
 from typing import Any
 
 from django.db import transaction
-from django.urls import reverse
+from django.urls import get_script_prefix
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -17,6 +17,8 @@ from annotation.accounts.models import User
 from annotation.accounts.tokens import digest_of
 from annotation.campaigns.lifecycle import lock
 from annotation.campaigns.models import Campaign, Labeler
+
+INVITES = "join"  # Not by `reverse`, for which a command would have to import every view.
 
 
 def token_of(labeler: Labeler) -> str | None:
@@ -27,7 +29,7 @@ def token_of(labeler: Labeler) -> str | None:
 
 def invite_link(labeler: Labeler) -> str | None:
     token = token_of(labeler)
-    return absolute_link(reverse("join", args=[token])) if token else None
+    return absolute_link(f"{get_script_prefix()}{INVITES}/{token}/") if token else None
 
 
 @transaction.atomic

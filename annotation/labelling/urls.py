@@ -1,9 +1,10 @@
 from django.urls import path
 
+from annotation.campaigns.labelers import INVITES
 from annotation.labelling import api, views
 
 urlpatterns = [
-    path("join/<slug:token>/", views.join, name="join"),
+    path(f"{INVITES}/<slug:token>/", views.join, name="join"),
     path("crowd/<slug:key>/", views.join_from_crowd, name="crowd"),
     path("campaigns/<slug:slug>/join/", views.join_as_member, name="join-as-member"),
     path("campaigns/<slug:slug>/preview/", views.preview, name="preview"),

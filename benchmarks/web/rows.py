@@ -56,6 +56,7 @@ SETTINGS = (
         ),
     ),
     Setting(18_000, (Row("cycle_18k_at_95", Trial.cycle, "ms", 2),), labelled=0.95),
+    Setting(180_000, (Row("cycle_180k_at_95", Trial.cycle, "ms", 10),), labelled=0.95),
     Setting(18_000, (Row("export_54k", Trial.exporting, "s", 20, "label-studio"),), labelled=1),
     Setting(300, (Row("whole_post", Trial.cycle, "ms"),), systems=60),
 )
