@@ -56,7 +56,6 @@ def _of_our_processes(site: Site) -> Faults:
 def _kill_web(site: Site, _worker: int) -> None:
     site.server.kill()
     site.server.wait()
-    time.sleep(0.2)  # For its further processes to let the port go.
     site.serve()
 
 
