@@ -21,8 +21,7 @@ from models_core.index import Index
 from models_core.networks import prepared
 from models_core.networks.matchers import Bilinear, Matcher, MatchPyramid
 from models_core.networks.responder import Responder
-from models_core.vectors import WordVectors
-from models_core.vocabulary import RESERVED, Vocabulary
+from models_core.vocabulary import Vocabulary
 
 
 class Checkpoint:
@@ -65,10 +64,6 @@ class Checkpoint:
         """A row for each id; zeros for the reserved ones."""
         with self._reading("vectors") as path:
             return safetensors.torch.load(path.read_bytes())["vectors"].to(self.device)
-
-    @property
-    def vectors(self) -> WordVectors:
-        return WordVectors(self.card.words, self.vector_table[RESERVED:].cpu().numpy())
 
     def untrained(self, part: str, recipe: str) -> nn.Module:
         dimensions, vocabulary = self.card.dimensions, len(self.vocabulary)

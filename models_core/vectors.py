@@ -4,12 +4,17 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 
+from models_core.card import CARD_FILE, checked_file, read_card
+from models_core.errors import UserError
 from models_core.files.delimited import numbered_lines
 from models_core.files.source import UserFile
+from models_core.vocabulary import RESERVED
 
 DIMENSIONS = 50
 
@@ -33,6 +38,16 @@ class WordVectors:
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words) if self.matrix[row].any()}
+
+
+def checkpoint_vectors(folder: Path) -> WordVectors:
+    """Read without torch."""
+    card = read_card(folder)
+    path = checked_file(folder, card, "vectors")
+    try:
+        return WordVectors(card.words, safetensors.numpy.load_file(path)["vectors"][RESERVED:])
+    except (safetensors.SafetensorError, KeyError) as error:
+        raise UserError(f"{path.name} does not hold what {CARD_FILE} describes.") from error
 
 
 def read_word_vectors(file: UserFile) -> WordVectors:

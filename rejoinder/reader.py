@@ -101,7 +101,7 @@ def _reads_a_study(path: str) -> bool:
         name = (resolve(path).url_name or "").removeprefix("api-")
     except Resolver404:
         return False
-    return name in TABS or name in {"download", "quality", "review"}
+    return name in TABS or name in {"download", "mechanisms", "quality", "review"}
 
 
 def _answer(pipe: Connection, host_name: str) -> None:

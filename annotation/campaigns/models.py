@@ -244,6 +244,11 @@ class ResponseQuerySet(models.QuerySet["Response"]):
         """Those that labelers are given, and that results cover."""
         return self.filter(system__pending=False, rank__lte=F("system__depth"))
 
+    def judged_in(self, campaign: Campaign) -> "ResponseQuerySet":
+        """List by list."""
+        judged = self.judged().filter(system__campaign=campaign)
+        return judged.order_by("system_id", "post_id", "rank")
+
 
 class Response(models.Model):
     system = models.ForeignKey(System, models.CASCADE, related_name="responses")

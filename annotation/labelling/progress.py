@@ -41,21 +41,25 @@ def campaign_progress(campaign: Campaign) -> Progress:
         COUNTED, labeler__campaign=campaign, round__gte=F("post__round"), handed_over=False
     )
     by_post = whole.values("post").annotate(labelers=Count("pk"))
-    flags = flagged_tasks(campaign).filter(labeler__excluded=False)
     return Progress(
         posts=posts,
         complete_posts=by_post.filter(labelers=campaign.overlap).count(),
         needed=posts * campaign.overlap,
         counted=whole.count(),
         top_ups_due=topups.due(campaign).count(),
-        flagged_posts=flags.values("assignment__post").distinct().count(),
-        skipped_tasks=flags.filter(skipped=True).count(),
+        flagged_posts=count_flagged_posts(campaign),
+        skipped_tasks=flagged_tasks(campaign).filter(labeler__excluded=False, skipped=True).count(),
     )
 
 
 def flagged_tasks(campaign: Campaign) -> QuerySet[Task]:
     real = Task.objects.filter(labeler__campaign=campaign, assignment__isnull=False)
     return real.exclude(flag="")
+
+
+def count_flagged_posts(campaign: Campaign) -> int:
+    flags = flagged_tasks(campaign).filter(labeler__excluded=False)
+    return flags.values("assignment__post").distinct().count()
 
 
 def own_progress(labeler: Labeler) -> OwnProgress:
@@ -99,9 +103,13 @@ def may_yet_label(
     if campaign.systems.filter(pending=True) or topups.due(campaign).filter(labeler__in=labelers):
         return True
     here = Assignment.objects.filter(post=OuterRef("pk"))
+    # Another's lease matters only if it has a seat, which it may yet give up.
+    unfinished = here.filter(Q(seat__isnull=False) | Q(labeler__in=labelers)).exclude(
+        leased_until=None
+    )
     unsettled = campaign.posts.filter(
         Exists(here.filter(COUNTED)) if only_counted_posts else Q(),
-        Q(free_seats__gt=0) | Exists(here.filter(leased_until__isnull=False)),
+        Q(free_seats__gt=0) | Exists(unfinished),
     )
     return any(
         unsettled.filter(~Exists(here.filter(labeler=labeler, leased_until=None))).exists()

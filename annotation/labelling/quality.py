@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, OuterRef, Q, Subquery, Sum
 
 from annotation.campaigns.models import Campaign, Labeler
-from annotation.labelling.models import COUNTED, Assignment, Item, Kind, Task
+from annotation.labelling.models import COUNTED, LABELS, Assignment, Item, Kind, Task
 
 
 @dataclass
@@ -48,7 +48,11 @@ class Record:
 
 
 def records(campaign: Campaign) -> list[Record]:
-    by_id = {each.pk: Record(each) for each in campaign.labelers.select_related("user")}
+    repeats = self_agreement(campaign)
+    by_id = {
+        each.pk: Record(each, repeats=repeats.get(each.name, Share()))
+        for each in campaign.labelers.select_related("user")
+    }
     assignments = Assignment.objects.filter(labeler__in=by_id).values_list("labeler")
     for pk, counted, surplus, working in assignments.annotate(
         counted=Count("pk", filter=COUNTED),
@@ -67,13 +71,33 @@ def records(campaign: Campaign) -> list[Record]:
     return list(by_id.values())
 
 
+def self_agreement(campaign: Campaign) -> dict[str, Share]:
+    """By the name of each labeler who was shown a text again."""
+    if not campaign.repeats_a_task and not campaign.round:  # Top-ups have repeats too.
+        return {}
+    first = Item.objects.filter(
+        LABELS, task__assignment=OuterRef("task__assignment"), text=OuterRef("text")
+    )
+    repeats = Item.objects.filter(
+        task__labeler__campaign=campaign,
+        kind=Kind.REPEAT,
+        task__finished_at__isnull=False,
+        task__skipped=False,
+    ).annotate(was=Subquery(first.values("level")[:1]))
+    shares: dict[str, Share] = defaultdict(Share)
+    for name, level, was in repeats.order_by("task__labeler_id").values_list(
+        "task__labeler__name", "level", "was"
+    ):
+        shares[name].add(level == was)
+    return dict(shares)
+
+
 def _compare_answers(campaign: Campaign, by_id: dict[int, Record]) -> None:
     items = Item.objects.filter(
         task__labeler__in=by_id, task__finished_at__isnull=False, task__skipped=False
     ).exclude(kind=Kind.PRACTICE)
     right = dict(campaign.known_answers.values_list("pk", "levels"))
     labels: dict[tuple[int, str], dict[int, int | None]] = defaultdict(dict)
-    repeats = []
     for labeler, post, kind, text, level, known in (
         items.order_by()
         .values_list("task__labeler", "task__assignment__post", "kind", "text", "level", "known")
@@ -82,12 +106,8 @@ def _compare_answers(campaign: Campaign, by_id: dict[int, Record]) -> None:
         by_id[labeler].judgments += 1
         if kind == Kind.CHECK:
             by_id[labeler].checks.add(level in right[known])
-        elif kind == Kind.REPEAT:
-            repeats.append((labeler, post, text, level))
-        else:
+        elif kind == Kind.REAL:
             labels[post, text][labeler] = level
-    for labeler, post, text, level in repeats:
-        by_id[labeler].repeats.add(labels[post, text].get(labeler) == level)
     for levels in labels.values():
         trusted = Counter(
             level for each, level in levels.items() if not by_id[each].labeler.excluded

@@ -46,28 +46,41 @@ def create(request: HttpRequest, kind: type[FileForm], template: str) -> HttpRes
 
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     campaign = access_campaign(request, slug, Role.ADMIN)
-    fills, next_stages = queries.fill_statuses(campaign), lifecycle.next_stages(campaign)
-    is_draft = campaign.stage == Stage.DRAFT
-    held = not fills and campaign.systems.filter(pending=True).exists()
+    if _awaits_review(campaign):
+        return redirect("review", slug)  # That address is served apart from labelling.
+    return _overview(request, campaign)
+
+
+def review(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    if _awaits_review(campaign):
+        held = campaign.systems.filter(pending=True).exists()
+        return _overview(request, campaign, review=review_of(campaign), held=held)
+    if not lifecycle.is_filled(campaign) or campaign.stage == Stage.DRAFT:
+        return redirect("campaign", slug)
+    return _tab(request, campaign, "review", review=review_of(campaign))
+
+
+def _awaits_review(campaign: Campaign) -> bool:
+    """Every response is in, and a draft is yet to be opened, or added systems to be dealt."""
+    is_waiting = campaign.stage == Stage.DRAFT or campaign.systems.filter(pending=True).exists()
+    return is_waiting and lifecycle.is_filled(campaign)
+
+
+def _overview(request: HttpRequest, campaign: Campaign, **more: object) -> HttpResponse:
+    fills = queries.fill_statuses(campaign)
+    has_progress = campaign.collects and campaign.stage != Stage.DRAFT
     return _tab(
         request,
         campaign,
         "overview",
         fills=fills,
         live=any(status.active for status in fills),
-        next_stages=next_stages,
-        review=review_of(campaign) if (is_draft or held) and next_stages else None,
-        held=held,
-        progress=campaign_progress(campaign) if campaign.collects and not is_draft else None,
+        next_stages=lifecycle.next_stages(campaign),
+        progress=campaign_progress(campaign) if has_progress else None,
         seen=queries.fills_with_seen_posts(campaign),
+        **more,
     )
-
-
-def review(request: HttpRequest, slug: str) -> HttpResponse:
-    campaign = access_campaign(request, slug, Role.ADMIN)
-    if not lifecycle.is_filled(campaign) or campaign.stage == Stage.DRAFT:
-        return redirect("campaign", slug)  # It shows the fill, and then a draft's review.
-    return _tab(request, campaign, "review", review=review_of(campaign))
 
 
 def set_up(request: HttpRequest, slug: str) -> HttpResponse:

@@ -1,9 +1,8 @@
 """What a campaign's results need to know besides its labels."""
 
 import json
-from collections import defaultdict
 
-from django.db.models import Count, Max, Min, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, Max, Min, Sum
 
 from annotation.campaigns.fills import unusable_replies
 from annotation.campaigns.lifecycle import ANSWERED
@@ -11,8 +10,9 @@ from annotation.campaigns.models import Campaign, Event, KnownAnswer, Origin, St
 from annotation.campaigns.queries import known_answer_counts
 from annotation.campaigns.review import assumed_seconds_a_task
 from annotation.labelling.blind import guidelines_text
-from annotation.labelling.models import LABELS, Item, Kind, Task
-from annotation.labelling.progress import flagged_tasks
+from annotation.labelling.models import Task
+from annotation.labelling.progress import count_flagged_posts
+from annotation.labelling.quality import self_agreement
 from annotation.results.choice import Choice
 from annotation.results.measures import Measure
 from annotation.results.study import About, Plan, Protocol
@@ -24,6 +24,7 @@ _CHANGES_OF_ANALYSIS = (Event.What.PLAN, Event.What.RECALL_POOL, Event.What.SEED
 
 def about_campaign(campaign: Campaign, *, with_excluded: bool, awaited_posts: list[str]) -> About:
     systems = campaign.systems.select_related("fill__model")
+    excluded = list(campaign.labelers.filter(excluded=True).values_list("name", flat=True))
     return About(
         title=campaign.title,
         simulated=campaign.origin == Origin.SIMULATED,
@@ -31,8 +32,12 @@ def about_campaign(campaign: Campaign, *, with_excluded: bool, awaited_posts: li
         sources={system.name: _source(system) for system in systems},
         plan=plan_of(campaign),
         protocol=_protocol(campaign) if campaign.collects else None,
-        excluded=list(campaign.labelers.filter(excluded=True).values_list("name", flat=True)),
-        repeats=_repeats(campaign, with_excluded),
+        excluded=excluded,
+        repeats={
+            name: (share.hits, share.trials)
+            for name, share in self_agreement(campaign).items()
+            if with_excluded or name not in excluded
+        },
         awaited_posts=awaited_posts,
     )
 
@@ -99,7 +104,6 @@ def _protocol(campaign: Campaign) -> Protocol:
     else:
         seconds_a_task = assumed_seconds_a_task(campaign)
     labelers = campaign.labelers.filter(excluded=False)
-    flags = flagged_tasks(campaign).filter(labeler__excluded=False)
     return Protocol(
         posts=posts,
         sampled=campaign.drew_posts,
@@ -110,29 +114,8 @@ def _protocol(campaign: Campaign) -> Protocol:
         checks_a_task=campaign.checks_a_task if known[KnownAnswer.Use.CHECK] else 0,
         repeats_a_task=campaign.repeats_a_task,
         from_crowd=labelers.exclude(consented_at=None).count(),
-        flagged_posts=flags.values("assignment__post").distinct().count(),
+        flagged_posts=count_flagged_posts(campaign),
         hours=work["seconds"] / 3600,
         seconds_a_task=seconds_a_task,
         dates=(f"{work['first']:%Y-%m-%d}", f"{work['last']:%Y-%m-%d}") if measured else None,
     )
-
-
-def _repeats(campaign: Campaign, with_excluded: bool) -> dict[str, tuple[int, int]]:
-    if not campaign.repeats_a_task and not campaign.round:  # Top-ups have repeats too.
-        return {}
-    first = Item.objects.filter(
-        LABELS, task__assignment=OuterRef("task__assignment"), text=OuterRef("text")
-    )
-    repeats = Item.objects.filter(
-        Q() if with_excluded else Q(task__labeler__excluded=False),
-        task__labeler__campaign=campaign,
-        kind=Kind.REPEAT,
-        task__finished_at__isnull=False,
-        task__skipped=False,
-    ).annotate(was=Subquery(first.values("level")[:1]))
-    alike = defaultdict(list)
-    for name, level, was in repeats.order_by("task__labeler_id").values_list(
-        "task__labeler__name", "level", "was"
-    ):
-        alike[name].append(level == was)
-    return {name: (sum(each), len(each)) for name, each in alike.items()}

@@ -1,5 +1,10 @@
 """Gathering a campaign's archive. Only if asked does it hold anything that could name a person."""
 
+from collections.abc import Container
+from datetime import datetime
+
+from django.utils import timezone
+
 from annotation.campaigns.importing import stored_posts
 from annotation.campaigns.models import Campaign, Response
 from annotation.campaigns.queries import post_texts
@@ -8,23 +13,25 @@ from annotation.labelling.progress import flagged_tasks
 from annotation.results.choice import Choice
 from annotation.results.exports.archive import write_archive
 from annotation.results.exports.sheets import Row
-from annotation.results.measuring import automatic_of, current_measuring, posts_and_responses
+from annotation.results.measuring import automatic_of, compute_automatic, current_measuring
 from annotation.results.queries import campaign_study, counted_assignments
-from annotation.results.tracking import measure_automatically
 
 
 def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) -> bytes:
-    study = campaign_study(campaign)
+    # Labelling goes on meanwhile, and each label must be in one file or the other.
+    as_of, counted = timezone.now(), counted_assignments(campaign, with_excluded=False)
+    study = campaign_study(campaign, counted=counted)
     with_excluded = campaign_study(campaign, with_excluded=True) if study.about.excluded else study
     more = {"responses.jsonl": _responses(campaign)}
-    more |= {"uncounted.jsonl": _uncounted(campaign), "log.jsonl": _log(campaign, identities)}
+    more |= {"uncounted.jsonl": _uncounted(campaign, counted, as_of)}
+    more |= {"log.jsonl": _log(campaign, identities)}
     if identities:
         more |= {"people.jsonl": _people(campaign), "flags.jsonl": _flags(campaign)}
     automatic = automatic_of(current_measuring(campaign))
     return write_archive(
         (study, with_excluded),
         choice=choice,
-        automatic=automatic or measure_automatically(*posts_and_responses(campaign)),
+        automatic=automatic or compute_automatic(campaign),
         posts=list(stored_posts(campaign).values()),
         more=more,
     )
@@ -33,41 +40,31 @@ def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) ->
 def _responses(campaign: Campaign) -> list[Row]:
     posts = post_texts(campaign.posts.all())
     details = ("rank", "text", "mechanism", "score", "seed", "made_by")
-    judged = Response.objects.judged().filter(system__campaign=campaign)
-    rows = judged.order_by("system_id", "post_id", "rank").values_list(
-        "post", "system__name", *details
-    )
+    rows = Response.objects.judged_in(campaign).values_list("post", "system__name", *details)
     header = ("post_id", "post", "system", "rank", "response", *details[2:])
     return [header, *((*posts[row[0]], *row[1:]) for row in rows.iterator())]
 
 
-def _uncounted(campaign: Campaign) -> list[Row]:
-    counted = counted_assignments(campaign, with_excluded=False)
+def _uncounted(campaign: Campaign, counted: Container[int], as_of: datetime) -> list[Row]:
     items = Item.objects.filter(task__labeler__campaign=campaign).exclude(level=None)
     rows: list[Row] = [("post_id", "response", "labeler", "label", "meaning", "reason")]
     for item in (
         items.annotate(group=GROUP)
         .order_by("task__created_at", "position")
         .values(
-            *(
-                "kind",
-                "text",
-                "level",
-                "group",
-                "task__finished_at",
-                "task__skipped",
-                "task__assignment",
-            ),
+            *("kind", "text", "level", "group"),
+            *("task__finished_at", "task__skipped", "task__assignment"),
             *("task__assignment__post__key", "task__labeler__name", "task__labeler__excluded"),
         )
         .iterator()
     ):
+        finished, is_counted = item["task__finished_at"], item["task__assignment"] in counted
         reasons = {
             item["kind"]: item["kind"] != Kind.REAL,
-            "unfinished": item["task__finished_at"] is None,
+            "unfinished": finished is None or (finished > as_of and not is_counted),
             "skipped": item["task__skipped"],
             "excluded": item["task__labeler__excluded"],
-            "surplus": item["task__assignment"] not in counted,
+            "surplus": not is_counted,
         }
         if reason := next((name for name, holds in reasons.items() if holds), None):
             assert item["level"] is not None

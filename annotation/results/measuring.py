@@ -1,5 +1,8 @@
 """Having a campaign's automatic measures computed, and reading them."""
 
+import tempfile
+from pathlib import Path
+
 import msgspec
 from django.db import transaction
 from django.db.models import Count
@@ -12,15 +15,16 @@ from annotation.jobs.actions import start_run
 from annotation.jobs.attempts import Attempt
 from annotation.jobs.models import Queue, Run
 from annotation.results.models import Measuring
-from annotation.results.tracking import Automatic
-from models_core.posts import Post
+from annotation.results.tracking import Automatic, measure_automatically
+from annotation.trained import storage
+from models_core.vectors import WordVectors, checkpoint_vectors
 
 MEASURE_TASK = "measure"
 
 
 def current_measuring(campaign: Campaign) -> Measuring:
     """Started now, if there is none for the responses as they are."""
-    judged = Response.objects.judged().filter(system__campaign=campaign)
+    judged = Response.objects.judged_in(campaign)
     counts = judged.values_list("system").annotate(Count("pk")).order_by("system")
     state = f"{campaign.posts.count()} {list(counts)}"  # Responses are added, but never changed.
     current = Measuring.objects.filter(campaign=campaign, state=state)
@@ -44,13 +48,20 @@ def finish_measuring(attempt: Attempt, measuring: Measuring, automatic: Automati
         measuring.save(update_fields=["automatic"])
 
 
-def posts_and_responses(campaign: Campaign) -> tuple[list[Post], list[Listed]]:
-    responses = Response.objects.judged().filter(system__campaign=campaign)
-    rows = list(
-        responses.order_by("system_id", "post_id", "rank").values_list(
-            "post", "system__name", "rank", "text"
-        )
-    )
+def compute_automatic(campaign: Campaign) -> Automatic:
+    responses = Response.objects.judged_in(campaign)
+    rows = list(responses.values_list("post", "system__name", "rank", "text"))
     stored = stored_posts(campaign)
     numbers = {pk: number for number, pk in enumerate(stored)}
-    return list(stored.values()), [Listed(numbers[row[0]], *row[1:]) for row in rows]
+    posts, listed = list(stored.values()), [Listed(numbers[row[0]], *row[1:]) for row in rows]
+    vectors = _vectors(campaign) if any(post.references for post in posts) else None
+    return measure_automatically(posts, listed, vectors)
+
+
+def _vectors(campaign: Campaign) -> WordVectors | None:
+    """Those of its first trained model, for all systems."""
+    fill = campaign.fills.filter(model__ready=True).exclude(model__folder="").first()
+    if fill is None:
+        return None
+    with tempfile.TemporaryDirectory() as scratch:
+        return checkpoint_vectors(storage.fetch_checkpoint(fill.model.folder, Path(scratch)))

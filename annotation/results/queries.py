@@ -19,18 +19,24 @@ Sheet = dict[str, tuple[int, str]]
 """One labeler's level and meaning for each text of a post."""
 
 
-def campaign_study(campaign: Campaign, *, with_excluded: bool = False) -> Study:
-    """`with_excluded`: as if nobody had been excluded."""
+Counted = dict[int, tuple[int, int]]
+"""The post and labeler of each assignment that counts."""
+
+
+def campaign_study(
+    campaign: Campaign, *, with_excluded: bool = False, counted: Counted | None = None
+) -> Study:
+    """`with_excluded`: as if nobody had been excluded. `counted`: as it was read earlier."""
     if campaign.collects:
-        labels, awaited = _collected(campaign, counted_assignments(campaign, with_excluded))
+        counted = counted_assignments(campaign, with_excluded) if counted is None else counted
+        labels, awaited = _collected(campaign, counted)
     else:
         labels, awaited = _uploaded(campaign, with_excluded), []
     about = about_campaign(campaign, with_excluded=with_excluded, awaited_posts=awaited)
     return Study(labels, campaign.scale, campaign.grouping, about)
 
 
-def counted_assignments(campaign: Campaign, with_excluded: bool) -> dict[int, tuple[int, int]]:
-    """The post and labeler of each."""
+def counted_assignments(campaign: Campaign, with_excluded: bool) -> Counted:
     finished = Assignment.objects.filter(labeler__campaign=campaign, leased_until=None)
     if not with_excluded:
         rows = finished.filter(COUNTED).values_list("pk", "post", "labeler")
@@ -42,12 +48,14 @@ def counted_assignments(campaign: Campaign, with_excluded: bool) -> dict[int, tu
     }
 
 
-def _collected(
-    campaign: Campaign, counted: dict[int, tuple[int, int]]
-) -> tuple[list[Label], list[str]]:
+def _collected(campaign: Campaign, counted: Counted) -> tuple[list[Label], list[str]]:
     """Also the ids of the labelled posts that have a list which nobody has rated."""
     sheets, (posts, systems, labelers) = _sheets(campaign, counted), _names(campaign)
-    rows = _responses(systems).filter(_dealt("post")).values_list("system", "post", "rank", "text")
+    rows = (
+        _responses(campaign, systems)
+        .filter(_dealt("post"))
+        .values_list("system", "post", "rank", "text")
+    )
     labels, awaited = [], set()
     for (system, post), listed in groupby(rows.iterator(), key=itemgetter(0, 1)):
         if post not in sheets:
@@ -65,7 +73,7 @@ def _collected(
     return labels, sorted(awaited)
 
 
-def _sheets(campaign: Campaign, counted: dict[int, tuple[int, int]]) -> dict[int, dict[int, Sheet]]:
+def _sheets(campaign: Campaign, counted: Counted) -> dict[int, dict[int, Sheet]]:
     """By post and labeler."""
     items = Item.objects.filter(LABELS, task__labeler__campaign=campaign).order_by(
         "task__labeler_id"
@@ -90,7 +98,7 @@ def _uploaded(campaign: Campaign, with_excluded: bool) -> list[Label]:
     posts, systems, labelers = _names(campaign)
     responses = {
         pk: (*posts[post], systems[system], rank, text)
-        for pk, post, system, rank, text in _responses(systems).values_list(
+        for pk, post, system, rank, text in _responses(campaign, systems).values_list(
             "pk", "post", "system", "rank", "text"
         )
     }
@@ -104,9 +112,9 @@ def _uploaded(campaign: Campaign, with_excluded: bool) -> list[Label]:
     ]
 
 
-def _responses(systems: dict[int, str]) -> QuerySet[Response]:
-    judged = Response.objects.judged().filter(system__in=systems)
-    return judged.order_by("system_id", "post_id", "rank")
+def _responses(campaign: Campaign, systems: dict[int, str]) -> QuerySet[Response]:
+    """Less those of a system that was added after the names were read."""
+    return Response.objects.judged_in(campaign).filter(system__in=systems)
 
 
 def _dealt(post: str) -> Exists:

@@ -13,7 +13,7 @@ from annotation.stats.correlation import spearman
 from annotation.stats.labels import Floats
 from annotation.stats.scores import Kind
 from models_core.errors import gettext_noop
-from models_core.measures.measure import Measure
+from models_core.measures.measure import DEPTHS, Measure
 from models_core.posts import Post
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ TERMS = {
     ),
     **{
         f"distinct_{n}_at_{k}": Term(f"Dist-{n}@{k}", _DISTINCT, n=n, k=k)
-        for k in (1, 5)
+        for k in DEPTHS
         for n in (1, 2)
     },
     **{

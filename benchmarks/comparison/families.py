@@ -19,6 +19,7 @@ from models_core.measures.texts import measure_responses
 from models_core.posts import Post
 from models_core.settings import TrainingSettings
 from models_core.training.trainer import train
+from models_core.vectors import checkpoint_vectors
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ class Comparison:
         lists = [[response.text for response in reply.responses] for reply in replies]
         references = [post.references for post in self.posts]
         # Every family learns the same vectors, from the same pairs and seed.
-        measures = measure_responses(lists, references, checkpoint.vectors)
+        measures = measure_responses(lists, references, checkpoint_vectors(checkpoint.folder))
         measures |= measure_scores(checkpoint, system, self.posts)
         part = checkpoint.card.parts[SYSTEMS[system].parts[0]]
         return Outcome(label, replies, measures, part.validation, part.best_epoch, seconds)

@@ -2,6 +2,9 @@ from dataclasses import dataclass
 
 from models_core.errors import gettext_noop
 
+DEPTHS = (1, 5)
+"""How many of each list's responses distinct-n is taken over."""
+
 
 @dataclass(frozen=True)
 class Measure:

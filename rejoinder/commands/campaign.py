@@ -146,6 +146,8 @@ def create(
 @click.option("--identities", is_flag=True, help="In the archive, say who the labelers are.")
 def export(slug: str, format_name: str, identities: bool) -> None:
     """Write the counted labels, or the whole archive as a zip file, to standard output."""
+    if identities and format_name != "archive":
+        raise click.UsageError("--identities needs --format archive.")
     startup.open_database()
     from annotation.campaigns.access import campaign_named
     from annotation.results.about import usual_choice

@@ -109,13 +109,11 @@ def _systems_by_folder(folders: Sequence[Path], asked: Sequence[str]) -> dict[Pa
 
 
 def _read_vectors(source: Path | None) -> "WordVectors | None":
-    from models_core.vectors import read_word_vectors
+    from models_core.vectors import checkpoint_vectors, read_word_vectors
 
     if source is None or source.is_file():
         return read_word_vectors(UserFile.at(source)) if source else None
-    from models_core.checkpoint import Checkpoint
-
-    return Checkpoint.load(source, "cpu").vectors
+    return checkpoint_vectors(source)
 
 
 def _labelled(

@@ -105,6 +105,8 @@ def _results(
         if acceptable_from or source != click.core.ParameterSource.DEFAULT:
             raise file.error("an archive has its own scale. To change it, score its labels.jsonl.")
         read = read_archive(file, with_excluded=with_excluded)
+    elif with_excluded is not None:
+        raise file.error("only a campaign's archive says which labelers are excluded.")
     else:
         read = Archive(read_labels(file, Scale.parse(scale, acceptable_from)), Choice(), None)
     chosen |= {

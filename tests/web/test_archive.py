@@ -7,6 +7,7 @@ import pytest
 
 from annotation.campaigns.labelers import token_of
 from annotation.campaigns.lifecycle import move_to
+from annotation.results import archiving
 from annotation.results.pages.reading import Reading
 from tests.support.commands import refusal, run, run_json
 from tests.support.files import MARK
@@ -113,3 +114,19 @@ def test_the_methods_paragraph_has_the_studys_own_numbers(study, owner):
     ):
         assert fact in text.text
     assert "Interim" not in text.text
+
+
+def test_a_task_that_is_finished_while_the_archive_is_made_is_in_it_once(
+    script, owner, monkeypatch
+):
+    task = script.take()
+    monkeypatch.setattr(archiving, "_responses", lambda _campaign: script.finish(task) and [])
+    files = members(owner.get("/campaigns/study/archive.zip").content)
+    reasons = [json.loads(line)["reason"] for line in files["uncounted.jsonl"].splitlines()]
+    assert (files["labels.jsonl"], reasons) == ("", ["unfinished"] * len(task["responses"]))
+
+
+def test_options_that_only_an_archive_has_are_refused_elsewhere(study, owner, tmp_path):
+    (file := tmp_path / "labels.csv").write_bytes(owner.get("/campaigns/study/labels.csv").content)
+    assert "only a campaign's archive" in refusal("score", file, "--with-excluded")
+    assert "needs --format archive" in refusal("campaign", "export", "study", "--identities")

@@ -3,9 +3,11 @@ from collections import Counter
 import pytest
 from django.db import OperationalError, connection
 from django.test import Client
+from django.utils import timezone
 
 from annotation.campaigns.labelers import invite_link
 from annotation.campaigns.lifecycle import move_to
+from annotation.labelling.models import Assignment
 from annotation.results.pages.views import TABS
 from tests.support.files import MARK
 
@@ -140,3 +142,15 @@ def test_nor_from_the_archive_or_from_an_excluded_labelers_work(campaign, script
     api("/study/labelers/L1/exclude", {"reason": "Hasty"})
     for path in ("results/post/?post=1&", "results/posts/?", "labels.csv?"):
         assert owner.get(f"/campaigns/study/{path}excluded=kept").status_code == 403
+
+
+@pytest.mark.parametrize(("is_own", "status"), [(True, 403), (False, 200)])
+def test_a_task_that_lost_its_seat_keeps_the_labels_from_its_holder_alone(
+    campaign_of, scripts_of, owner, is_own, status
+):
+    late, prompt, idle = scripts_of(campaign_of(posts=1, labelers=3, overlap=1))
+    late.take()
+    Assignment.objects.update(leased_until=timezone.now())
+    prompt.finish()
+    owner.post(invite_link((late if is_own else idle).labeler))
+    assert owner.get("/campaigns/study/labels.csv").status_code == status

@@ -240,8 +240,8 @@ def test_a_worker_measures_again_when_responses_are_added(labelled, owner, api, 
     assert Job.objects.count() == 1
 
 
-def test_automatic_measures_are_those_of_evaluate(
-    scripts_of, api, work, model_of, checkpoints, tmp_path
+def test_automatic_measures_are_those_of_evaluate_even_in_an_archive_that_did_not_wait(
+    scripts_of, owner, api, work, model_of, checkpoints, tmp_path
 ):
     posts = [("post", "reference"), ("one tea", "tea is fine"), ("one rain", "rain is fine")]
     (file := tmp_path / "posts.csv").write_bytes(csv_bytes(posts))
@@ -249,8 +249,11 @@ def test_automatic_measures_are_those_of_evaluate(
     campaign = create_campaign(Plan(slug="study", posts=csv_file(posts), trained=trained, beam=5))
     work()
     scripts_of(campaign)[0].finish()
-    api("/study/results")
+    (archive := tmp_path / "early.zip").write_bytes(
+        owner.get("/campaigns/study/archive.zip").content
+    )
     work()
+    assert run_json("score", archive)["automatic"] == api("/study/results")["automatic"]
     found = api("/study/results")["automatic"]["systems"]["seq2seq"]
     expected = run_json("evaluate", checkpoints("seq2seq"), file, "--beam", 5)["systems"]["seq2seq"]
     for key in ("bleu_4", "distinct_2_at_5", "embedding_greedy"):

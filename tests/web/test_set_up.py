@@ -73,7 +73,7 @@ def test_the_work_is_counted_after_merging_and_with_hidden_items(draft, api, own
     assert (review["responses"], review["distinct"], review["judgments"]) == (15, 12, 36)
     assert review["hours"] == pytest.approx(3 * (12 * 5 + 3 * (5 + 4 + 6) / 15) / 3600)
     assert review["findings"] == []
-    assert ">20%<" in owner.get("/campaigns/study/").text
+    assert ">20%<" in owner.get("/campaigns/study/", follow=True).text
     api("/study/checks", file=[("response", "label"), ("asdf", "Bad")])
     api("/study/settings", {"repeats_a_task": 2})
     assert api("/study/review")["judgments"] == 36 + 3 * 3 * 3
@@ -101,7 +101,7 @@ def test_wrong_files_and_threats_to_blindness_are_found(campaign_of, api, owner,
     assert [(each["kind"], each["systems"], each["posts"]) for each in findings] == [found] * bool(
         found
     )
-    assert ("None found" in owner.get("/campaigns/study/").text) == (not found)
+    assert ("None found" in owner.get("/campaigns/study/", follow=True).text) == (not found)
 
 
 def test_the_command_warns_of_the_same(tmp_path):
