@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
-from models_core.files.grid import is_plain_text
+from models_core.files.dialogues import PAIR, headerless_pairs
+from models_core.files.grid import is_plain_text, open_grid
 from models_core.files.rows import Row, Several
 from models_core.files.source import UserFile, place_name
 from models_core.files.table import read_lines, read_table
@@ -90,11 +91,16 @@ class PostIndex:
         return number
 
 
-def read_posts(file: UserFile) -> list[Post]:
-    """The distinct posts in the file's order. Rows that repeat a post add references to it."""
+def read_posts(file: UserFile, *, with_references: bool = False) -> list[Post]:
+    """The distinct posts in the file's order. Rows that repeat a post add references to it.
+
+    Only where references are expected are two columns with no header a post and a reference.
+    """
     optional = ("post_id", "response", "system", *REFERENCE_COLUMNS)
     if is_plain_text(file, ("post", *optional)):
         rows = read_lines(file, "post")
+    elif with_references and (pairs := _headerless(file, optional)):
+        rows = pairs
     else:
         rows = read_table(file, required=("post",), optional=optional)
         file.seen.possible_roles = ["post", "post_id", "reference"]
@@ -110,3 +116,8 @@ def read_posts(file: UserFile) -> list[Post]:
     file.note(_NOT_REFERENCES, not_references)
     file.note(_REPEATED, len(rows) - len(index.posts))
     return index.posts
+
+
+def _headerless(file: UserFile, headings: Sequence[str]) -> list[Row] | None:
+    grid = open_grid(file, PAIR)
+    return None if grid.find(headings) else headerless_pairs(grid)

@@ -51,6 +51,14 @@ def systems_with_coverage(campaign: Campaign) -> QuerySet[System]:
     )
 
 
+def lacks_labelers(campaign: Campaign) -> bool:
+    """Whether too few invite links still work to give a post its labelers."""
+    able = campaign.labelers.filter(revoked=False, excluded=False)
+    return (
+        sum(not each.expired for each in able) < campaign.overlap and campaign.stage != Stage.CLOSED
+    )
+
+
 def known_answer_counts(campaign: Campaign) -> dict[str, int]:
     return {use: campaign.known_answers.filter(use=use).count() for use in KnownAnswer.Use.values}
 

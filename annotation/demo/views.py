@@ -46,9 +46,11 @@ def page(request: HttpRequest) -> HttpResponse:
         return redirect_to_login(request.get_full_path())
     own = [offer for offer in offers if offer.kind == offer.model.system] or offers
     real = [offer for offer in own if not offer.model.is_sample] or own
+    # A key usually means a bill, so the visitor must choose such a system.
+    free = [offer for offer in real if not getattr(offer.model.language_model, "key_variable", "")]
     context = {
         "offers": offers,
-        "chosen": real[-_CHOSEN_AT_FIRST:],
+        "chosen": free[-_CHOSEN_AT_FIRST:],
         "examples": example_posts(offers),
         "has_samples": any(offer.model.is_sample for offer in offers),
         "withholds": request.user.is_authenticated and len(offers) < len(every_system()),

@@ -63,7 +63,9 @@ class LabelerAuthentication(SessionAuthentication):
         elif labelers := admitted_labelers(request):
             self.enforce_csrf(request)
         if not labelers:
-            raise AuthenticationFailed(_("Open your invite link, or send its token."))
+            raise AuthenticationFailed(
+                _("Open your invite link. If it has expired or been replaced, ask for the new one.")
+            )
         return AnonymousUser(), labelers
 
     def authenticate_header(self, request: Request) -> str:

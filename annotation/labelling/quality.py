@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from django.db.models import Count, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, Exists, OuterRef, Q, Subquery, Sum
 
 from annotation.campaigns.models import Campaign, Labeler
 from annotation.labelling.models import COUNTED, LABELS, Assignment, Item, Kind, Task
@@ -54,8 +54,9 @@ def records(campaign: Campaign) -> list[Record]:
         for each in campaign.labelers.select_related("user")
     }
     assignments = Assignment.objects.filter(labeler__in=by_id).values_list("labeler")
+    rated = Task.objects.filter(assignment=OuterRef("pk"), skipped=False).exclude(finished_at=None)
     for pk, counted, surplus, working in assignments.annotate(
-        counted=Count("pk", filter=COUNTED),
+        counted=Count("pk", filter=COUNTED & Q(Exists(rated))),
         surplus=Count("pk", filter=Q(leased_until=None, seat=None)),
         working=Count("leased_until"),
     ):

@@ -107,6 +107,7 @@ def people(request: HttpRequest, slug: str, **extra: object) -> HttpResponse:
         "people",
         labelers=[(each, invite_link(each)) for each in campaign.labelers.select_related("user")],
         crowd=crowd,
+        lacks_labelers=not crowd and queries.lacks_labelers(campaign),
         public_link=crowd and public_link(crowd),
         members=campaign.memberships.select_related("user").order_by("pk"),
         labelers_form=Invite(campaign=campaign, user=user),

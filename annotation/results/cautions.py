@@ -9,6 +9,8 @@ from annotation.results.choice import Skipped
 from annotation.stats.estimates import MIN_POSTS
 from models_core.errors import gettext as _
 
+_CEILING = 0.95
+
 
 def marks(analysis: Analysis) -> list[str]:
     """What every export must say."""
@@ -38,10 +40,23 @@ def _too_little(analysis: Analysis) -> Iterator[str]:
         yield _("There is one labeler, so nothing can be known of agreement or of others.")
     if np.ptp(analysis.study.arrays.level) == 0:
         yield _("All labels are the same, so they cannot tell the systems' quality apart.")
+    elif _is_at_ceiling(analysis):
+        yield _(
+            "Nearly every response is acceptable, which leaves little room for a gap. The mean "
+            "level also counts how good the acceptable ones are."
+        )
     shown = [entry.name for entry in analysis.entries]
     if absent := [name for name in analysis.named_pair if name not in shown]:
         hidden = _("{name} is hidden or has no labels, so the verdict is on another pair.")
         yield hidden.format(name=absent[0])
+
+
+def _is_at_ceiling(analysis: Analysis) -> bool:
+    measure, scale = analysis.measure, analysis.study.scale
+    if measure.kind.name != "acceptable" or scale.acceptable_from == len(scale.levels) - 1:
+        return False
+    shares = (analysis.figure(entry, measure).value or 0 for entry in analysis.entries)
+    return len(analysis.entries) > 1 and min(shares) >= _CEILING
 
 
 def _uneven_posts(analysis: Analysis) -> Iterator[str]:

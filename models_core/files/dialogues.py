@@ -38,12 +38,18 @@ def read_pairs(file: UserFile) -> list[Row]:
     if not workbook.is_workbook(file) and (dialogues := _dialogues(file)) is not None:
         return listed(file, _rows(file, dialogues))
     grid = open_grid(file, PAIR)
+    return headerless_pairs(grid) or rows_of(grid, required=PAIR)
+
+
+def headerless_pairs(grid: Grid) -> list[Row] | None:
+    """Its rows, if it is a post, a tab and a response on every line."""
+    file = grid.file
     has_two = len(grid.headings) >= len(PAIR) and not "".join(grid.headings[len(PAIR) :]).strip()
     if grid.delimiter == "\t" and has_two and not _names_a_column(grid):
         file.seen.notes.clear()
         file.note(_HEADERLESS, ", ".join(PAIR))
         return listed(file, _headerless(file))
-    return rows_of(grid, required=PAIR)
+    return None
 
 
 def read_parallel(posts: UserFile, responses: UserFile) -> list[Row]:

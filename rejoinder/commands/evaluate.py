@@ -65,7 +65,7 @@ def evaluate(
 
     if not sources and not labels:
         raise UserError("Name a checkpoint or a responses file before POSTS, or give --labels.")
-    posts = read_posts(file)
+    posts = read_posts(file, with_references=True)
     folders = [source for source in sources if source.is_dir()]
     wanted = _systems_by_folder(folders, systems)
     word_vectors = _read_vectors(vectors or next(iter(folders), None))

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,8 @@ def _prompting(command: Callable[..., None]) -> Callable[..., None]:
 def endpoint(**given: Any) -> None:
     """Add a model behind an OpenAI-compatible chat endpoint."""
     _add_language_model("EndpointForm", given)
+    if (variable := given["key_variable"]) and not os.environ.get(variable):
+        click.echo(f"Warning: {variable} is not set here. The workers will need it.", err=True)
 
 
 @model.command("hugging-face")

@@ -155,3 +155,16 @@ def test_the_command_measures_files_of_responses_and_of_labels(tmp_path, posts):
     assert systems["B"]["posts_answered"] == 1
     assert "No word vectors were given" in run(*arguments).stdout
     assert "Name a checkpoint or a responses file" in refusal("evaluate", posts)
+
+
+def test_the_command_takes_held_out_pairs_as_a_corpus_has_them(tmp_path):
+    pairs = "is it raining\tyes take a coat today\nis it raining\tno\n"
+    (mine := tmp_path / "mine.csv").write_text(
+        "post,system,response\nis it raining,A,yes take a coat"
+    )
+    for name, header in (("bare", ""), ("named", "post\treference\n"), ("odd", "x\treference\n")):
+        (tmp_path / f"{name}.tsv").write_text(header + pairs)
+    bare, named = (run_json("evaluate", mine, tmp_path / f"{n}.tsv") for n in ("bare", "named"))
+    assert bare == named
+    assert bare["systems"]["A"]["measures"]["bleu_4"]["value"] > 50
+    assert "no column is named post" in refusal("evaluate", mine, tmp_path / "odd.tsv")

@@ -240,3 +240,9 @@ def test_power_and_recall_say_so_when_they_rest_on_few_posts():
     assert own["power"]["options"]["as_planned"]["posts"] == 12
     hidden, recall = report_of(study, systems=("A", "B"), first="C")["cautions"]
     assert ("C is hidden" in hidden, "Recall rests on the 12 posts" in recall) == (True, True)
+
+
+def test_a_measure_at_its_ceiling_is_said_to_be():
+    study = relabelled(study_of(posts=30), lambda each: 1 + (each.system == "A"))
+    assert "Nearly every response is acceptable" in report_of(study)["cautions"][0]
+    assert report_of(study, measure="mean@2")["cautions"] == []

@@ -159,3 +159,13 @@ def test_the_api_adds_both_kinds(api):
         {"model": "m", "responses": 1, "temperature": 0.5, "seed": 0, "top_k": 3},
         {"model": "m", "responses": 1},
     ]
+
+
+def test_the_demo_does_not_choose_a_model_with_a_key_for_the_visitor(duel, endpoint, owner):
+    run("model", "endpoint", "local", "--model", "local", "--url", endpoint.url)
+    assert [each.model.name for each in owner.get("/demo/").context["chosen"]] == ["local"]
+
+
+def test_a_key_that_is_not_set_is_warned_of(endpoint):
+    options = ("--model", "m", "--url", endpoint.url, "--key-variable", "UNSET_API_KEY")
+    assert "UNSET_API_KEY is not set" in run("model", "endpoint", "m", *options).stderr

@@ -114,6 +114,7 @@ def test_a_flagged_post_can_be_skipped_and_the_campaign_still_finishes(
     script.patch(rude, flag="rude")
     script.finish(rude)
     assert script.next()["reason"] == other.next()["reason"] == "done"
+    assert (record(api, "L1")["counted"], record(api, "L1")["skipped"]) == (1, 1)
 
     progress = api("/study")["progress"]
     assert [progress[key] for key in ("complete_posts", "flagged_posts", "skipped_tasks")] == [

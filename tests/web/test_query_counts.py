@@ -18,7 +18,7 @@ QUERIES = {
     "/campaigns/{}/": 12,
     "/campaigns/{}/set-up/": 9,
     "/campaigns/{}/review/": 11,
-    "/campaigns/{}/people/": 6,
+    "/campaigns/{}/people/": 7,
     "/campaigns/{}/quality/": 10,
     "/campaigns/{}/preview/": 11,
     "/campaigns/{}/settings/": 3,

@@ -147,3 +147,9 @@ def test_recall_is_against_the_pooled_systems_alone(campaign_of, scripts_of, api
         "at least one"
         in api(f"/study/systems/{a}", {"in_recall_pool": False}, status=400)["detail"]
     )
+
+
+def test_too_few_working_links_are_pointed_out(campaign, owner):
+    assert "fewer can work" not in owner.get("/campaigns/study/people/").text
+    campaign.labelers.filter(name="L1").update(revoked=True)
+    assert "fewer can work" in owner.get("/campaigns/study/people/").text
