@@ -11,7 +11,7 @@ from threading import Event
 import pytest
 
 from benchmarks import planted
-from benchmarks.services import postgres_server, wait_for
+from benchmarks.services import postgres_server, program, wait_for
 from benchmarks.site import import_files
 from tests.support.files import csv_bytes, response_rows
 from tests.support.labelers import simulated_answers
@@ -19,6 +19,8 @@ from tests.support.labelers import simulated_answers
 
 @pytest.mark.parametrize(("stack", "kinds"), [("sqlite", 3), ("postgres", 5)])
 def test_each_kind_of_fault_does_no_harm(stack, kinds):
+    for name in ("initdb", "redis-server") if stack == "postgres" else ():
+        program(name)  # Here, where a missing one skips the test.
     options = ["--stack", stack, "--faults", str(kinds)]
     done = subprocess.run(
         [sys.executable, "-m", "benchmarks.faults", *options], capture_output=True, text=True
