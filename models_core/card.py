@@ -167,6 +167,10 @@ def read_card(folder: Path) -> Card:
     return card
 
 
+def unlike_its_card(path: Path) -> UserError:
+    return UserError(f"{path.name} does not hold what {CARD_FILE} describes.")
+
+
 def checked_file(folder: Path, card: Summary, part: str) -> Path:
     path = folder / part_file(part)
     if part not in card.stored_parts or not path.is_file():

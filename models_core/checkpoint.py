@@ -13,7 +13,16 @@ import torch
 from torch import Tensor, nn
 
 from models_core import segmenter
-from models_core.card import CARD_FILE, Card, Part, checked_file, checksum, part_file, read_card
+from models_core.card import (
+    CARD_FILE,
+    Card,
+    Part,
+    checked_file,
+    checksum,
+    part_file,
+    read_card,
+    unlike_its_card,
+)
 from models_core.catalogue import GENERATORS, SYSTEMS
 from models_core.device import choose_device
 from models_core.errors import UserError
@@ -105,7 +114,7 @@ class Checkpoint:
         except torch.OutOfMemoryError:
             raise
         except (safetensors.SafetensorError, msgspec.DecodeError, KeyError, RuntimeError) as error:
-            raise UserError(f"{path.name} does not hold what {CARD_FILE} describes.") from error
+            raise unlike_its_card(path) from error
 
 
 def tensor_bytes(tensors: dict[str, Tensor], metadata: dict[str, str] | None = None) -> bytes:

@@ -107,7 +107,7 @@ def read_posts(file: UserFile, *, with_references: bool = False) -> list[Post]:
     index, not_references = PostIndex(), 0
     for row in rows:
         post = index.posts[index.number(row)]
-        post.rows.append(int(row.place.split()[1]))
+        post.rows.append(row.number)
         # Beside a system, a response is what is being judged, and is no reference.
         if "system" not in row.cells and row.cells.keys().isdisjoint(_REFERENCES):
             post.add_references(row.texts("response"))

@@ -10,8 +10,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from models_core.card import CARD_FILE, checked_file, read_card
-from models_core.errors import UserError
+from models_core.card import checked_file, read_card, unlike_its_card
 from models_core.files.delimited import numbered_lines
 from models_core.files.source import UserFile
 from models_core.vocabulary import RESERVED
@@ -47,7 +46,7 @@ def checkpoint_vectors(folder: Path) -> WordVectors:
     try:
         return WordVectors(card.words, safetensors.numpy.load_file(path)["vectors"][RESERVED:])
     except (safetensors.SafetensorError, KeyError) as error:
-        raise UserError(f"{path.name} does not hold what {CARD_FILE} describes.") from error
+        raise unlike_its_card(path) from error
 
 
 def read_word_vectors(file: UserFile) -> WordVectors:

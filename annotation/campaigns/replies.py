@@ -30,7 +30,10 @@ def ask_for_responses(
         Reply.objects.bulk_create([row], ignore_conflicts=True)
 
     def keep(key: tuple[int, int], reply: replies.Reply) -> None:
-        (rejected.__setitem__ if reply.problem == replies.Problem.REJECTED else store)(key, reply)
+        if reply.problem == replies.Problem.REJECTED:
+            rejected[key] = reply
+        else:
+            store(key, reply)
         known.add(key)
         with attempt.saving():
             attempt.report(len(known) / len(wanted), None)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
-from models_core.files.columns import plain
+from models_core.files.columns import OWN_SYSTEM, plain
 from models_core.files.dialogues import unequal_lengths
 from models_core.files.formulas import unguard
 from models_core.files.grid import BLANK_ROWS, Grid, is_plain_text, open_grid
@@ -18,9 +18,6 @@ from models_core.files.rows import Row, Several
 from models_core.files.source import UserFile
 from models_core.files.table import read_lines, rows_of
 from models_core.posts import REFERENCE_COLUMNS, Post
-
-OWN_SYSTEM = "system-responses"
-"""What a column of a wide file is read as."""
 
 _OWN = "response of "
 _REQUIRED = ("post", "system", "response")
@@ -128,14 +125,14 @@ def _line_by_line(file: UserFile, posts: Sequence[Post] | None) -> list[Row]:
         raise file.error(_("it has no header, so it needs a posts file to match line by line."))
     file.seen.headings = [file.stem]
     filled = [row for row in lines if row["response"].strip()]
-    last = int(filled[-1].place.split()[1]) if filled else 0
+    last = filled[-1].number if filled else 0
     by_row = sorted(((n, post) for post in posts for n in post.rows), key=lambda each: each[0])
     in_order = [post for _number, post in by_row] or posts
 
     if by_row and by_row[0][0] == 1 and last <= by_row[-1][0] <= len(lines):
         # Blank lines among the posts have blank lines beside them.
         beside = {number for number, _post in by_row}
-        if all(int(row.place.split()[1]) in beside for row in filled):
+        if all(row.number in beside for row in filled):
             return _paired(
                 file, [lines[number - 1] for number, _post in by_row], in_order, len(lines)
             )

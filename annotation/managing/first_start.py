@@ -8,9 +8,11 @@ from annotation.results.simulated import simulated_labels
 from annotation.results.uploads import store_labels
 from annotation.trained.models import TrainedModel
 
+SIMULATED_SLUG = "simulated"
+
 
 @transaction.atomic
 def create_samples_on_first_start() -> None:
     if not Campaign.objects.exists() and not TrainedModel.objects.exists():
-        store_labels(simulated_labels(), slug="simulated", title="Simulated study")
+        store_labels(simulated_labels(), slug=SIMULATED_SLUG, title="Simulated study")
         create_sample()

@@ -12,7 +12,7 @@ from annotation.forms import FileForm
 from annotation.jobs.status import run_status
 from annotation.uploads import actions
 from annotation.uploads.models import StagedFile, Upload
-from models_core.files.columns import IGNORED
+from models_core.files.columns import IGNORED, OWN_SYSTEM
 from models_core.files.source import ENCODINGS, Reading
 
 
@@ -55,7 +55,7 @@ def preview(request: HttpRequest, upload_id: uuid.UUID) -> HttpResponse:
 
 def _columns(file: StagedFile) -> list[tuple[str, str, dict[str, str]]]:
     """Each heading, with what it is read as and what it could be."""
-    names = {"system-responses": _("one system's responses"), IGNORED: _("not read")}
+    names = {OWN_SYSTEM: _("one system's responses"), IGNORED: _("not read")}
     seen = file.seen
     return [
         (

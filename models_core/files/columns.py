@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 IGNORED = "ignore"
+OWN_SYSTEM = "system-responses"
+"""What a column of a wide file is read as."""
 
 _OTHER_NAMES = {
     "post": (

@@ -23,6 +23,10 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
         yield number, line.removesuffix("\n")
 
 
+def filled_lines(text: str) -> Iterator[tuple[int, str]]:
+    return (each for each in numbered_lines(text) if each[1].strip())
+
+
 def split_line(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 

@@ -8,8 +8,8 @@ from typing import Any
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
 from models_core.files import records, workbook
-from models_core.files.delimited import numbered_lines, read_delimited
-from models_core.files.grid import BLANK_ROWS, Grid, open_grid
+from models_core.files.delimited import filled_lines, numbered_lines, read_delimited
+from models_core.files.grid import BLANK_ROWS, Grid, json_grid, open_grid
 from models_core.files.rows import Row
 from models_core.files.source import UserFile
 from models_core.files.table import listed, read_lines, rows_of
@@ -35,8 +35,14 @@ Dialogues = Iterable[tuple[str, Iterable[tuple[str, str]]]]
 
 
 def read_pairs(file: UserFile) -> list[Row]:
-    if not workbook.is_workbook(file) and (dialogues := _dialogues(file)) is not None:
-        return listed(file, _rows(file, dialogues))
+    if not workbook.is_workbook(file):
+        if _CONV.match(file.text):
+            return listed(file, _rows(file, _conv(file)))
+        if records.is_json(file):
+            return _from_json(file)
+        first = islice(filled_lines(file.text), 1)
+        if any(line.rstrip().endswith(_END_OF_TURN) for _number, line in first):
+            return listed(file, _rows(file, _marked_turns(file)))
     grid = open_grid(file, PAIR)
     return headerless_pairs(grid) or rows_of(grid, required=PAIR)
 
@@ -78,22 +84,17 @@ def _names_a_column(grid: Grid) -> bool:
     return bool(found) and (grid.header_number == 1 or len(found) == len(PAIR))
 
 
-def _dialogues(file: UserFile) -> Dialogues | None:
-    if _CONV.match(file.text):
-        return _conv(file)
-    if records.is_json(file):
-        return _json(file)
-    lines = (each for each in numbered_lines(file.text) if each[1].strip())
-    if any(line.rstrip().endswith(_END_OF_TURN) for _number, line in islice(lines, 1)):
-        return (
-            (
-                f"line {number}",
-                pairwise(line.rstrip().removesuffix(_END_OF_TURN).split(_END_OF_TURN)),
-            )
-            for number, line in numbered_lines(file.text)
-            if line.strip()
-        )
-    return None
+def _from_json(file: UserFile) -> list[Row]:
+    unit, values = records.read_values(file)
+    if (dialogues := _json(file, unit, values)) is not None:
+        return listed(file, _rows(file, dialogues))
+    return rows_of(json_grid(file, unit, values), required=PAIR)
+
+
+def _marked_turns(file: UserFile) -> Dialogues:
+    for number, line in filled_lines(file.text):
+        turns = line.rstrip().removesuffix(_END_OF_TURN).split(_END_OF_TURN)
+        yield f"line {number}", pairwise(turns)
 
 
 def _rows(file: UserFile, dialogues: Dialogues) -> Iterator[Row]:
@@ -132,8 +133,7 @@ def _conv(file: UserFile) -> Dialogues:
         yield place, pairwise(turns)
 
 
-def _json(file: UserFile) -> Dialogues | None:
-    unit, values = records.read_values(file)
+def _json(file: UserFile, unit: str, values: list[tuple[int, Any]]) -> Dialogues | None:
     first = values[0][1] if values else None
     if len(values) == 1 and isinstance(first, dict) and isinstance(first.get("train"), list):
         file.note(_OTHER_SPLITS, ", ".join(key for key in first if key != "train"))

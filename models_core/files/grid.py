@@ -51,8 +51,10 @@ def open_grid(file: UserFile, wanted: Sequence[str]) -> Grid:
         grid = _from_workbook(file, wanted)
     elif _is_blank(file):
         raise file.error(_("it has no rows."))
+    elif records.is_json(file):
+        grid = json_grid(file, *records.read_values(file))
     else:
-        grid = _from_json(file) if records.is_json(file) else _from_text(file, wanted)
+        grid = _from_text(file, wanted)
     file.check_counts(columns=len(grid.headings))
     return grid
 
@@ -85,11 +87,7 @@ def _marks(file: UserFile) -> str:
 
 
 def _candidates(file: UserFile) -> list[tuple[int, str, list[str]]]:
-    filled = (
-        each
-        for each in delimited.numbered_lines(file.text[:_HEADER_WITHIN_CHARACTERS])
-        if each[1].strip()
-    )
+    filled = delimited.filled_lines(file.text[:_HEADER_WITHIN_CHARACTERS])
     return [
         (number, mark, delimited.split_line(line, mark))
         for number, line in islice(filled, _HEADER_WITHIN_LINES)
@@ -130,8 +128,7 @@ def _from_workbook(file: UserFile, wanted: Sequence[str]) -> Grid:
     return Grid(file, "row", number, headings, _body(file, rows, headings, "row"))
 
 
-def _from_json(file: UserFile) -> Grid:
-    unit, values = records.read_values(file)
+def json_grid(file: UserFile, unit: str, values: list[tuple[int, Any]]) -> Grid:
     keys: dict[str, None] = {}
     for number, record in values:
         if not isinstance(record, dict):

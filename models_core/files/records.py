@@ -7,7 +7,7 @@ from typing import Any
 
 from models_core.errors import UserError
 from models_core.errors import gettext as _
-from models_core.files.delimited import numbered_lines
+from models_core.files.delimited import filled_lines
 from models_core.files.limits import MAX_JSON_DEPTH
 from models_core.files.source import UserFile
 
@@ -24,8 +24,7 @@ def is_json(file: UserFile) -> bool:
 def read_values(file: UserFile) -> tuple[str, list[tuple[int, Any]]]:
     """What the file's values are counted in, and each with its number."""
     if _VALUE_A_LINE.match(file.text):
-        lines = (each for each in numbered_lines(file.text) if each[1].strip())
-        unit, values = "line", [(n, _parse(file, line, n)) for n, line in lines]
+        unit, values = "line", [(n, _parse(file, line, n)) for n, line in filled_lines(file.text)]
     else:
         whole = _parse(file, file.text, 1)
         is_list = isinstance(whole, list) and not any(isinstance(each, str) for each in whole[:1])

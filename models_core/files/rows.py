@@ -31,6 +31,11 @@ class Row:
     def __getitem__(self, column: str) -> str:
         return self.cells[column]
 
+    @property
+    def number(self) -> int:
+        """Of its line, row or record."""
+        return int(self.place.split()[1])
+
     def get(self, column: str) -> str:
         return self.cells.get(column, "")
 

@@ -13,6 +13,7 @@ from annotation.accounts.models import User
 from annotation.campaigns.models import Campaign, Origin
 from annotation.jobs.models import Job, State, Worker
 from annotation.labelling.models import Assignment
+from annotation.managing.first_start import SIMULATED_SLUG
 from annotation.trained.models import TrainedModel
 from annotation.uploads.models import Upload
 from models_core.errors import UserError
@@ -49,7 +50,7 @@ def models_without_files() -> list[str]:
 def _holds_work() -> bool:
     """More than a first start makes."""
     own = Campaign.objects.filter(is_sample=False).exclude(
-        slug="simulated", origin=Origin.SIMULATED
+        slug=SIMULATED_SLUG, origin=Origin.SIMULATED
     )
     work = own, Assignment.objects, TrainedModel.objects.filter(is_sample=False)
     return any(each.exists() for each in work) or User.objects.count() > 1
