@@ -68,6 +68,8 @@ class Campaign(models.Model):
     link_days = models.PositiveIntegerField(null=True, help_text="How long an invite link works.")
     checks_a_task = models.PositiveSmallIntegerField(default=1, help_text="If it has any checks.")
     repeats_a_task = models.PositiveSmallIntegerField(default=0)
+    baseline = models.TextField(blank=True, help_text="If named, every pair has this system.")
+    pairs_a_post = models.PositiveSmallIntegerField(null=True, help_text="None for all of them.")
 
     main_measure = models.TextField(blank=True)
     main_comparison = models.JSONField(default=list, help_text="Two systems' names, or none.")
@@ -329,6 +331,17 @@ class Response(models.Model):
         )
 
 
+class Pairing(models.Model):
+    """Two systems' responses to a post that are compared. All its labelers get the same ones."""
+
+    post = models.ForeignKey(Post, models.CASCADE, related_name="pairings")
+    first = models.ForeignKey(Response, models.CASCADE, related_name="+")
+    second = models.ForeignKey(Response, models.CASCADE, related_name="+")
+
+    class Meta:
+        ordering = ("pk",)
+
+
 class Reply(models.Model):
     """What a language model gave, kept at once so that it is never paid for twice.
 
@@ -365,6 +378,7 @@ class KnownAnswer(models.Model):
         Post, models.CASCADE, null=True, related_name="+", help_text="For a check; None suits any."
     )
     text = models.TextField(blank=True)
+    rival = models.TextField(null=True, help_text="In a pair, the second text.")  # noqa: DJ001
     right = models.JSONField(help_text="The right answers, by the name of their criterion.")
     explanation = models.TextField(blank=True)
 

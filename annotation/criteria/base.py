@@ -37,6 +37,8 @@ class Criterion(
 
     told_by: ClassVar[str] = ""
     """The key that makes `kind` needless in a criteria file."""
+    compares: ClassVar[bool] = False
+    """Whether it is a choice between two responses."""
 
     @property
     def kind(self) -> str:
@@ -66,6 +68,10 @@ class Criterion(
 
     def label_of(self, value: Value) -> Written:
         raise NotImplementedError
+
+    def mirrored(self, value: Value) -> Value:
+        """Give the same answer for a pair whose sides are swapped."""
+        return value
 
     def for_labelers(self) -> dict[str, Any]:
         """Give what the kind's ES module needs to draw it."""

@@ -8,9 +8,10 @@ import msgspec
 from annotation.criteria.base import Criterion, Rating
 from annotation.criteria.comment import Comment
 from annotation.criteria.levels import Levels
+from annotation.criteria.preference import Preference
 from annotation.criteria.slider import Slider
 
-AnyCriterion = Levels | Slider | Comment
+AnyCriterion = Levels | Slider | Preference | Comment
 KINDS: dict[str, type[Criterion]] = {
     kind.__struct_config__.tag: kind for kind in get_args(AnyCriterion)
 }
@@ -24,6 +25,19 @@ def main_of(criteria: Criteria) -> Rating:
 
 def ratings_in(criteria: Sequence[Criterion]) -> list[Rating]:
     return [each for each in criteria if isinstance(each, Rating)]
+
+
+def asked_of(criteria: Criteria, *, pair: bool) -> list[Criterion]:
+    """Pick the criteria of a pair, or those of one response. Comments go with the main one."""
+    return [
+        each
+        for each in criteria
+        if (each if isinstance(each, Rating) else criteria[0]).compares == pair
+    ]
+
+
+def has_pairs(criteria: Criteria) -> bool:
+    return any(each.compares for each in criteria)
 
 
 def as_data(criteria: Criteria) -> list[dict[str, Any]]:

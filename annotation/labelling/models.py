@@ -98,7 +98,7 @@ class ItemKind(models.TextChoices):
 
 
 class Item(models.Model):
-    """A text as one labeler saw it, and their answers. Nothing here leads to a system.
+    """A text or a pair as one labeler saw it, and their answers. Nothing here leads to a system.
 
     Its answers are one value, as they are shown, saved, corrected and disputed together.
     """
@@ -108,6 +108,10 @@ class Item(models.Model):
     position = models.PositiveIntegerField()
     kind = models.CharField(max_length=20, choices=ItemKind, default=ItemKind.REAL)
     text = models.TextField(blank=True)
+    rival = models.TextField(null=True, help_text="In a pair, the second text.")  # noqa: DJ001
+    swapped = models.BooleanField(
+        null=True, help_text="Whether the rival is on the left. Answers are kept as if it were not."
+    )
     known = models.ForeignKey(
         KnownAnswer, models.PROTECT, null=True, related_name="+", db_index=False
     )

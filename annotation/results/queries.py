@@ -62,7 +62,7 @@ def _table(rated: list[Rated], criterion: Criterion, main: Rating) -> list[Label
     )
     make = tuple.__new__  # Twice as quick as calling Label, which runs a line of Python.
     return [
-        make(Label, (*response, labeler, value, meaning if is_grouped(value) else ""))
+        make(Label, (*response, labeler, value, meaning if is_grouped(value) else "", None))
         for response, labeler, answers, meaning in rated
         if (value := answers.get(name, "")) != ""  # An empty comment is none.
     ]

@@ -82,7 +82,7 @@ def _by_item(campaign: Campaign, study: Study, labelers: dict[str, int]) -> Uplo
     responses = {row[:3]: row[3] for row in rows}
     items: dict[tuple[int, int], tuple[Answers, str]] = {}
     for criterion, table in study.tables.items():
-        for post, _post, system, rank, _response, labeler, value, meaning in table:
+        for post, _post, system, rank, _response, labeler, value, meaning, _rival in table:
             key = responses[post, system, rank], labelers[labeler]
             items.setdefault(key, ({}, meaning))[0][criterion.name] = value
     return items

@@ -16,13 +16,24 @@ from annotation.criteria.base import Criterion, Rating, Value
 from annotation.criteria.kinds import Criteria, ratings_in
 from annotation.scoring.choice import Choice, Skipped
 from annotation.stats.labels import NO_MEANING, Integers, Labels, combinations
+from annotation.stats.votes import Votes
 from models_core.errors import UserError
 from models_core.errors import gettext as _
 from models_core.text.posts import pooled_text
 from models_core.text.style import words_in
 
 
+class Rival(NamedTuple):
+    """The response on the right of a pair."""
+
+    system: str
+    rank: int
+    response: str
+
+
 class Label(NamedTuple):
+    """One answer. With a `rival` it is a vote, and its own response was on the left."""
+
     post_id: str
     post: str
     system: str
@@ -32,6 +43,7 @@ class Label(NamedTuple):
     value: Value
     meaning: str
     """The labeler's group for it. It is empty unless the response is acceptable and grouped."""
+    rival: Rival | None = None
 
 
 class AnalysisPlan(Struct, frozen=True):
@@ -49,6 +61,17 @@ class AcceptedThreat(Struct, frozen=True):
     system: str
     """The system whose responses have it. It is empty if the threat is in the posts."""
     texts: int
+
+
+class PairDesign(Struct, frozen=True):
+    """Which pairs of a post were compared."""
+
+    baseline: str
+    """If it names a system, every pair had that one."""
+    at_most: int | None
+    """How many were drawn for each post, or None for all of them."""
+    mean: float
+    """How many a post had on average."""
 
 
 class Protocol(Struct, frozen=True, kw_only=True):
@@ -77,6 +100,7 @@ class Protocol(Struct, frozen=True, kw_only=True):
     skipped_tasks: int = 0
     given_up_posts: int = 0
     accepted_threats: list[AcceptedThreat] = []
+    pairs: PairDesign | None = None
 
 
 class About(Struct, frozen=True, kw_only=True):
@@ -197,7 +221,7 @@ class Study:
     def every_system(self) -> list[str]:
         """The systems of all criteria, and those that have no labels yet."""
         tables = [] if self.about.sources else self.tables.values()
-        labelled = chain.from_iterable(map(attrgetter("system"), table) for table in tables)
+        labelled = chain.from_iterable(map(_systems_in, tables))
         return list(dict.fromkeys(chain(self.about.sources, labelled)))
 
     @cached_property
@@ -217,7 +241,7 @@ class Study:
     @cached_property
     def systems(self) -> list[str]:
         """The labelled systems, in the order in which `arrays` numbers them."""
-        return list(dict.fromkeys(label.system for label in self.answers))
+        return list(dict.fromkeys(_systems_in(self.answers)))
 
     @cached_property
     def posts(self) -> dict[str, str]:
@@ -232,12 +256,14 @@ class Study:
     @property
     def has_ranks(self) -> bool:
         """Whether any system gave a post more than one response."""
-        return bool(self.arrays.rank.max(initial=1) > 1)
+        return not self.criterion.compares and bool(self.arrays.rank.max(initial=1) > 1)
 
     @cached_property
     def has_texts(self) -> bool:
         """Whether the responses are known, as a labels file may have only their ids."""
-        return not self.answers or any(each.response for each in self.answers)
+        return not self.answers or any(
+            each.response or (each.rival and each.rival.response) for each in self.answers
+        )
 
     @cached_property
     def count_words(self) -> Callable[[str], int]:
@@ -256,24 +282,50 @@ class Study:
 
     @cached_property
     def arrays(self) -> Labels:
-        def column(name: str) -> list[Any]:
-            return list(map(attrgetter(name), self.answers))
-
-        responses, meanings = column("response"), column("meaning")
-        texts = list(dict.fromkeys(responses))
-        pooled = list(map(pooled_text, texts))
-        system, rank = _numbered(column("system"), self.systems), np.array(column("rank"), np.int64)
-        text = _numbered(pooled, dict.fromkeys(pooled))[_numbered(responses, texts)]
+        """The main criterion's answers, if it is asked of one response at a time."""
+        assert not self.criterion.compares
+        system, rank = _numbered(self._column("system"), self.systems), self._column("rank")
+        meanings = self._column("meaning")
         return Labels(
-            post=_numbered(column("post_id"), self.posts),
+            post=_numbered(self._column("post_id"), self.posts),
             system=system,
-            rank=rank,
-            # With no texts, no two responses are known to be the same.
-            text=text if self.has_texts else combinations(system, rank)[0],
-            labeler=_numbered(column("labeler"), self.labelers),
-            value=np.array(column("value"), np.float64),
+            rank=np.array(rank, np.int64),
+            text=self._texts(system, rank, self._column("response")),
+            labeler=_numbered(self._column("labeler"), self.labelers),
+            value=np.array(self._column("value"), np.float64),
             meaning=_numbered(meanings, sorted({"", *meanings})) + NO_MEANING,
         )
+
+    @cached_property
+    def votes(self) -> Votes:
+        """The main criterion's answers, if it is asked of pairs."""
+
+        def both_sides(name: str) -> list[Any]:
+            return self._column(name) + self._column(f"rival.{name}")
+
+        system = _numbered(both_sides("system"), self.systems)
+        text = self._texts(system, both_sides("rank"), both_sides("response"))
+        (first, second), (first_text, second_text) = system.reshape(2, -1), text.reshape(2, -1)
+        return Votes(
+            _numbered(self._column("post_id"), self.posts),
+            _numbered(self._column("labeler"), self.labelers),
+            first,
+            second,
+            first_text,
+            second_text,
+            np.array(self._column("value"), np.float64),
+        )
+
+    def _column(self, name: str) -> list[Any]:
+        return list(map(attrgetter(name), self.answers))
+
+    def _texts(self, system: Integers, ranks: list[int], responses: list[str]) -> Integers:
+        """Number the responses, with one number for those that labelers see as the same text."""
+        if not self.has_texts:  # Then no two responses are known to be the same.
+            return combinations(system, np.array(ranks, np.int64))[0]
+        texts = list(dict.fromkeys(responses))
+        pooled = list(map(pooled_text, texts))
+        return _numbered(pooled, dict.fromkeys(pooled))[_numbered(responses, texts)]
 
     @cached_property
     def _by_criterion(self) -> dict[str, "Study"]:
@@ -336,6 +388,12 @@ def pseudonyms(labelers: Iterable[str]) -> dict[str, str]:
     if all(re.fullmatch(r"L[0-9]{1,9}", name) for name in names):
         return {name: name for name in names}
     return {name: f"L{number}" for number, name in enumerate(names, 1)}
+
+
+def _systems_in(table: list[Label]) -> Iterable[str]:
+    if table and table[0].rival:
+        return chain.from_iterable(map(attrgetter("system", "rival.system"), table))
+    return map(attrgetter("system"), table)
 
 
 def _shortest_first(name: str) -> tuple[int, str]:

@@ -55,7 +55,7 @@ def _label_rows(study: Study) -> Iterator[Row]:
             criterion.name,
             {each: criterion.label_of(each) for each in set(map(attrgetter("value"), table))},
         )
-        for key, post, system, rank, text, who, value, meaning in table:
+        for key, post, system, rank, text, who, value, meaning, _rival in table:
             context, category, label = contexts[key], categories[key], labels[value]
             yield key, post, context, category, system, rank, text, who, name, label, meaning, "yes"
 
