@@ -116,7 +116,7 @@ def power_analysis(analysis: Analysis) -> PowerAnalysis:
         return power
     crossing = gap.estimate.crossing
     power = replace(power, design=power.design.with_tails_of(gap))
-    found = crossing.sources(gap.estimate.influence)
+    found = gap.estimate.sources
     unknown = ("noise",) if crossing.overlap < _LEAST_OVERLAP else ()
     # A sheet that holds part of a list is noisier, and a post has more of them than the overlap.
     parts = max(1, crossing.overlap / power.design.overlap) if not study.about.protocol else 1

@@ -4,6 +4,7 @@ A sheet's value is taken as a post's effect, plus a labeler's, plus noise. The t
 found by moments, which needs no balance. If everyone labels every post, it is two-way ANOVA.
 """
 
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,19 +24,36 @@ class VarianceComponents(NamedTuple):
     noise: float
 
 
+class Pulls(NamedTuple):
+    """The sums of powers of a figure's influence, which are all that its intervals need."""
+
+    squares: Floats
+    """Over posts, over labelers and over sheets, [3, depth]."""
+    fourths: Floats
+    """Over posts, [depth]."""
+    largest: float
+    """How far one post could pull the figure."""
+
+
 class Crossing:
     """Which labelers met which posts, among the sheets that a figure counts."""
 
-    def __init__(self, sheets: Sheets, counted: Mask) -> None:
+    def __init__(self, sheets: Sheets, counted: Mask, weights: Floats | None = None) -> None:
+        """`weights` are the sheets' shares of the figure. Without them, posts weigh the same."""
         self.sheets = sheets
         of_post = sheets.by_post(counted.astype(np.float64))
         self.posts = int(np.count_nonzero(of_post))
         self.overlap = float(of_post.sum()) / max(1, self.posts)
-        self._weights = counted / np.maximum(of_post * self.posts, 1)[sheets.post]
+        if weights is None:
+            self.post_degrees = self.posts - 1
+            weights = counted / np.maximum(of_post * self.posts, 1)[sheets.post]
+        else:  # They are fewer if some posts have most of the weight.
+            self.post_degrees = max(1, round(1 / np.square(sheets.by_post(weights)).sum()) - 1)
+        self._weights = weights
         self._shares = sheets.by_labeler(self._weights)
         self.labelers = int(np.count_nonzero(self._shares))
 
-    @property
+    @cached_property
     def labeler_degrees(self) -> float:
         """Fewer than the labelers less one, if some did most of the work."""
         if self.labelers < 2:
@@ -54,30 +72,40 @@ class Crossing:
         """Whether the same people worked on both, in whatever shares."""
         return np.array_equal(self._shares > 0, other._shares > 0)
 
-    def for_these_labelers(self, influence: Floats) -> list[Term]:
-        """Gives the variance over all resamples of the posts, with Bessel's correction."""
-        squares = np.square(self.sheets.by_post(influence)).sum(axis=0)
-        return [Term(squares * self.posts / (self.posts - 1), self.posts - 1)]
+    def with_no_more_posts_than(self, other: "Crossing") -> "Crossing":
+        if other.posts >= self.posts and other.post_degrees >= self.post_degrees:
+            return self
+        _ = self._moments  # Found once, for all the copies.
+        fewer = copy(self)
+        fewer.posts = min(self.posts, other.posts)
+        fewer.post_degrees = min(self.post_degrees, other.post_degrees)
+        return fewer
 
-    def for_other_labelers(self, influence: Floats, *, long_tails: bool = False) -> list[Term]:
-        squares, (expected, solver, in_mean) = self._squares(influence), self._moments
+    def for_these_labelers(self, squares_by_post: Floats) -> list[Term]:
+        """Gives the variance over all resamples of the posts, with Bessel's correction."""
+        degrees = self.post_degrees
+        return [Term(squares_by_post * (degrees + 1) / degrees, degrees)]
+
+    def for_other_labelers(self, squares: Floats, *, long_tails: bool = False) -> list[Term]:
+        expected, solver, in_mean = self._moments
         between_labelers = squares[1] * in_mean[1] / expected[1, 1]
         rest = np.maximum(in_mean @ solver @ squares - between_labelers, 0)
         if long_tails:
             between_labelers *= with_unseen_labeler(self.labeler_degrees + 1)
-        return [Term(rest, self.posts - 1), Term(between_labelers, self.labeler_degrees)]
+        return [Term(rest, self.post_degrees), Term(between_labelers, self.labeler_degrees)]
 
-    def sources(self, influence: Floats) -> VarianceComponents:
-        found = self._moments[1] @ self._squares(influence)[:, -1]
+    def sources(self, squares: Floats) -> VarianceComponents:
+        found = self._moments[1] @ squares[:, -1]
         return VarianceComponents(*np.maximum(found, 0).tolist())
 
-    def _squares(self, influence: Floats) -> Floats:
+    def squares(self, influence: Floats) -> Floats:
+        """Sums the squared pulls of posts, of labelers and of sheets, [3, depth]."""
         sums = self.sheets.by_post(influence), self.sheets.by_labeler(influence), influence
         return np.stack([np.square(each).sum(axis=0) for each in sums])
 
     @cached_property
     def _moments(self) -> tuple[Floats, Floats, Floats]:
-        """What a unit of each source adds to each of `_squares`, its inverse, and to the mean."""
+        """What a unit of each source adds to each of `squares`, its inverse, and to the mean."""
         own, sheets = self._weights, self.sheets
         groups = np.stack([sheets.by_post(own)[sheets.post], self._shares[sheets.labeler], own])
         in_mean = groups @ own

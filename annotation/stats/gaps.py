@@ -6,13 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
-from annotation.stats.estimates import NO_VARIANCE, Claim, Estimate
-from annotation.stats.labels import Floats, Mask
+from annotation.stats.estimates import Claim, Estimate
+from annotation.stats.labels import Mask
 from annotation.stats.scores import Contender, Scores, Statistic
 from annotation.stats.student import ALPHA, Term, holm, margin, p_value
 
 RESAMPLES = 2_000
-UNSEEN_POST = 0.5
 
 _DRAWS_AT_ONCE = 2_000_000
 
@@ -36,6 +35,8 @@ class Gap:
     """Whether work that covers only one of the two was left out."""
     capped: bool = False
     """Whether `cap` has taken a significant result away."""
+    head_to_head: Estimate | None = None
+    """Where votes give no finite gap, the tests are of this: the first's share of their votes."""
 
     @classmethod
     def between(cls, first: int, second: int, one: Estimate, other: Estimate) -> "Gap":
@@ -46,13 +47,17 @@ class Gap:
 
     @property
     def telling_posts(self) -> float:
-        """How many posts its spread in effect comes from. Of a normal spread, it is a third."""
-        squares = _squares_by_post(self.estimate)
-        return float(squares.sum() ** 2 / (squares @ squares)) if squares.sum() > NO_VARIANCE else 0
+        return self.estimate.telling_posts
 
     @property
     def value(self) -> float:
         return float(self.estimate.value.item())
+
+    @property
+    def sign(self) -> int:
+        """1 if the first's figure is the higher, -1 if the second's is, and else 0."""
+        ahead = self.head_to_head.value.item() - 0.5 if self.head_to_head else self.value
+        return (ahead > 0) - (ahead < 0)
 
     @property
     def holds_for(self) -> Claim | None:
@@ -83,7 +88,7 @@ def all_gaps(
         one, other = (both.point(contenders[each], kind, depth, shared) for each in pair)
         gap = replace(Gap.between(*pair, one, other), narrowed=both is not scores)
         gaps.append(with_tests(gap))
-    return _corrected(gaps)
+    return with_correction(gaps)
 
 
 def gaps_to_best_depth(
@@ -107,7 +112,7 @@ def gaps_to_best_depth(
             best = int(np.nanargmax(direction * curve.value.round(12))) + 1
             gap = replace(Gap.between(first, second, whole, curve.at(best)), best_depth=best)
             gaps.append(with_tests(gap, _resampled_variance(whole, curve, direction, shared, seed)))
-    return _corrected(gaps)
+    return with_correction(gaps)
 
 
 def _resampled_variance(
@@ -133,7 +138,7 @@ def with_tests(gap: Gap, resampled_variance: float = 0) -> Gap:
     if np.isnan(gap.value) or not estimate.supports(narrowest):
         return gap
     seen = estimate.terms(Claim.THESE)[0]
-    extra = _unseen_post(gap) + np.maximum(resampled_variance - seen.variance, 0)
+    extra = estimate.unseen_post + np.maximum(resampled_variance - seen.variance, 0)
     for claim in filter(estimate.supports, Claim):
         terms = [*estimate.terms(claim), Term(extra, seen.degrees)]
         # What cannot be said of these labelers cannot be said of others.
@@ -145,22 +150,8 @@ def with_tests(gap: Gap, resampled_variance: float = 0) -> Gap:
     return gap
 
 
-def _unseen_post(gap: Gap) -> float:
-    """Where few posts differ, their spread is often too small. This allows for one more.
-
-    It is like those that differ most or, if there are hardly any, as large as the scale allows.
-    """
-    (low, high), telling = gap.estimate.bounds, gap.telling_posts
-    typical = float(_squares_by_post(gap.estimate).sum()) / telling if telling else 0
-    largest = ((high - low) / gap.estimate.crossing.posts) ** 2
-    return UNSEEN_POST * typical + largest / (1 + telling) ** 3
-
-
-def _squares_by_post(estimate: Estimate) -> Floats:
-    return np.square(estimate.crossing.sheets.by_post(estimate.influence[:, 0]))
-
-
-def _corrected(gaps: list[Gap]) -> list[Gap]:
+def with_correction(gaps: list[Gap]) -> list[Gap]:
+    """Fill in Holm's correction, for these gaps as one family of tests."""
     floors = np.zeros(len(gaps))
     for claim in Claim:
         floors = np.maximum(floors, holm(np.array([g.p_values.get(claim, np.nan) for g in gaps])))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.stats.crossing import VarianceComponents, with_unseen_labeler
-from annotation.stats.estimates import MIN_POSTS, Claim
-from annotation.stats.gaps import UNSEEN_POST, Gap
+from annotation.stats.estimates import MIN_POSTS, UNSEEN_POST, Claim
+from annotation.stats.gaps import Gap
 from annotation.stats.labels import Floats
 from annotation.stats.student import Term, margin
 

@@ -70,7 +70,7 @@ def predicted_and_found(
         typical = np.quantile(sizes, np.linspace(0.005, 0.995, 100))
         gap = pilots[name, *pair]
         sources, tailed = (
-            gap.estimate.crossing.sources(gap.estimate.influence),
+            gap.estimate.sources,
             design.with_tails_of(gap),
         )
         for alpha in _LEVELS:

@@ -50,7 +50,7 @@ def test_the_gap_at_equal_length_is_the_intercept_of_statsmodels(posts):
     assert left.value == pytest.approx(fit.params["const"])
     assert plain.value == pytest.approx((means.value.A - means.value.B).mean())
     assert longer_on == ((longer > 0).sum(), (longer < 0).sum(), (longer == 0).sum())
-    [variance] = left.estimate.crossing.for_these_labelers(left.estimate.influence)[0].variance
+    [variance] = left.estimate.terms(Claim.THESE)[0].variance
     assert variance**0.5 == pytest.approx(fit.bse["const"], rel=1 / posts)
     (low, high), theirs = left.intervals[Claim.THESE], fit.conf_int().loc["const"]
     assert low < theirs[0] < theirs[1] < high

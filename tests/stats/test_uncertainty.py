@@ -101,7 +101,7 @@ def test_with_everyone_on_every_post_the_sources_are_those_of_two_way_anova():
     noise = np.square(table - rows[:, None] - columns + table.mean()).sum() / (29 * 3)
     expected = rows.var(ddof=1) - noise / 4, columns.var(ddof=1) - noise / 30, noise
     estimate = estimate_of(table)
-    assert estimate.crossing.sources(estimate.influence) == pytest.approx(expected)
+    assert estimate.sources == pytest.approx(expected)
     total = expected[0] / 30 + expected[1] / 4 + noise / 120
     assert deviation(estimate, Claim.OTHERS) ** 2 == pytest.approx(total)
 

@@ -1,0 +1,188 @@
+"""Bradley-Terry strengths from votes on pairs, and the tests of the gaps between them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from annotation.stats.crossing import Crossing
+from annotation.stats.estimates import UNBOUNDED, Claim, Estimate
+from annotation.stats.gaps import Gap, with_correction, with_tests
+from annotation.stats.labels import Floats, Mask
+from annotation.stats.logistic import Regression, chance
+from annotation.stats.meetings import cuts, linked_sets, win_table
+from annotation.stats.sandwich import Figures, Sandwich
+from annotation.stats.student import ALPHA
+from annotation.stats.votes import Votes, mean_over
+
+STRENGTH, WIN_RATE = "strength", "win_rate"
+
+_BOUNDS = {STRENGTH: UNBOUNDED, WIN_RATE: (0, 1)}
+_GAP_BOUNDS = {STRENGTH: UNBOUNDED, WIN_RATE: (-1, 1)}
+
+
+class Ranking:
+    """The maximum-likelihood strengths, in natural logs with mean zero. A tie is half a win."""
+
+    def __init__(self, votes: Votes, systems: int, covariates: Floats | None = None) -> None:
+        """`covariates` are the first's less the second's, [votes, covariates]."""
+        covariates = np.empty((len(votes.value), 0)) if covariates is None else covariates
+        if not (applies := votes.applies).all():
+            votes, covariates = votes.where(applies), covariates[applies]
+        self._votes, self._covariates = votes, covariates.shape[1]
+        wins = win_table(votes, systems)
+        self._counts = wins + wins.T
+        self.tiers = linked_sets(wins)
+        """The sets that chains of wins and ties link both ways, each before those that it beat."""
+        self.islands = sorted(linked_sets(self._counts))
+        """The sets of systems that never met each other. There is one if all are connected."""
+        largest = max(self.tiers, key=self._size, default=[]) if len(self.islands) == 1 else []
+        self._fit = _fitted(votes, largest, covariates) if len(largest) > 1 else None
+        self.ranked = largest if self._fit else []
+        """The systems that have a finite strength on one scale: those of the largest tier."""
+        self.confounded = len(largest) > 1 and not self._fit
+        """Whether nothing is ranked because the covariates cannot be told from the systems."""
+        self._places = {system: place for place, system in enumerate(self.ranked)}
+        self._figures: dict[str, Figures] = {}
+        self._tested: dict[tuple[int, int, str], Gap] = {}
+
+    def estimate(self, system: int, measure: str) -> Estimate:
+        """Estimates a strength, or the chance to beat a random other of the ranked systems."""
+        if (place := self._places.get(system)) is None:
+            return Estimate.undefined(_BOUNDS[measure])
+        figures, crossing = self._figures_of(measure), self._crossings[place]
+        pulls = figures.pulls(crossing, place)
+        return Estimate.of_pulls(figures.values[place], pulls, crossing, _BOUNDS[measure])
+
+    def gaps(self, order: Sequence[int], measure: str) -> list[Gap]:
+        """Tests every pair of places in `order`, as one family of tests."""
+        gaps = []
+        for (first, one), (second, other) in combinations(enumerate(order), 2):
+            # Win rates are in the order of the strengths, so one test serves both.
+            tests = dict(self._gap(one, other, STRENGTH).p_values)
+            gap = self._gap(one, other, measure)
+            gaps.append(replace(gap, first=first, second=second, p_values=tests, corrected={}))
+        return with_correction(gaps)
+
+    @cached_property
+    def coefficients(self) -> list[Estimate]:
+        """What a unit of each covariate adds to the log odds. It is NaN if the votes cannot say."""
+        found = [Estimate.undefined(UNBOUNDED)] * self._covariates
+        if self._fit and found:
+            fit, crossing = self._fit, self._sandwich.crossing
+            slopes = np.eye(len(fit.parameters))[fit.systems :] / fit.scales[:, None]
+            figures = Figures(self._sandwich, slopes @ fit.parameters, slopes)
+            for each in np.flatnonzero(fit.is_known[fit.systems :]).tolist():
+                pulls = figures.pulls(crossing, each)
+                found[each] = Estimate.of_pulls(figures.values[each], pulls, crossing, UNBOUNDED)
+        return found
+
+    def _size(self, tier: list[int]) -> tuple[int, float]:
+        return len(tier), self._counts[np.ix_(tier, tier)].sum()
+
+    def _gap(self, one: int, other: int, measure: str) -> Gap:
+        if (key := (one, other, measure)) not in self._tested:
+            is_finite = one in self._places and other in self._places
+            self._tested[key] = (self._fitted_gap if is_finite else self._direct_gap)(*key)
+        return self._tested[key]
+
+    def _fitted_gap(self, one: int, other: int, measure: str) -> Gap:
+        one, other, figures = self._places[one], self._places[other], self._figures_of(measure)
+        parting = np.flatnonzero(self._cuts[:, one] != self._cuts[:, other])
+        crossing = _thinnest([self._crossings[each] for each in parting])
+        value, pulls = (
+            figures.values[one] - figures.values[other],
+            figures.pulls(crossing, one, other),
+        )
+        return _tested(Estimate.of_pulls(value, pulls, crossing, _GAP_BOUNDS[measure]))
+
+    def _direct_gap(self, one: int, other: int, measure: str) -> Gap:
+        """Test two systems that share no scale on their votes against each other, if any."""
+        gap, votes = _tested(Estimate.undefined(_GAP_BOUNDS[measure])), self._votes
+        if self._covariates or not self._counts[one, other]:
+            return gap
+        met = votes.where(np.isin(votes.first, (one, other)) & np.isin(votes.second, (one, other)))
+        share = mean_over(met, np.where(met.first == one, met.value, 1 - met.value), (0, 1))
+        tests = _tested(replace(share, value=share.value - 0.5, bounds=(-0.5, 0.5))).p_values
+        return replace(gap, p_values=tests, head_to_head=share)
+
+    def _figures_of(self, measure: str) -> Figures:
+        if measure not in self._figures:
+            fit = self._sandwich.fit
+            values, slopes = fit.parameters[: fit.systems], np.eye(fit.systems)
+            if measure == WIN_RATE:
+                values, slopes = _win_rates(values)
+            slopes = np.pad(slopes, [(0, 0), (0, self._covariates)])
+            self._figures[measure] = Figures(self._sandwich, values, slopes)
+        return self._figures[measure]
+
+    @cached_property
+    def _sandwich(self) -> Sandwich:
+        assert self._fit
+        return Sandwich(self._fit)
+
+    @cached_property
+    def _cuts(self) -> Mask:
+        return cuts(self._counts[np.ix_(self.ranked, self.ranked)])
+
+    @cached_property
+    def _crossings(self) -> list[Crossing]:
+        """The posts and labelers of the votes across each cut."""
+        votes = self._sandwich.fit.votes
+        across = (np.flatnonzero(side[votes.first] != side[votes.second]) for side in self._cuts)
+        return [votes.where(each).crossing() for each in across]
+
+
+def rank_ranges(
+    gaps: Sequence[Gap], count: int, claim: Claim, direction: int
+) -> list[tuple[int, int]]:
+    """Gives the best and the worst rank that the corrected tests allow each of `count` places."""
+    best, worst = [1] * count, [count] * count
+    for gap in gaps:
+        if gap.corrected.get(claim, 1) < ALPHA:
+            better, worse = (gap.first, gap.second)[:: gap.sign * direction]
+            best[worse] += 1
+            worst[better] -= 1
+    return list(zip(best, worst, strict=True))
+
+
+def _fitted(votes: Votes, systems: list[int], covariates: Floats) -> Regression | None:
+    """Fit the votes among these systems. None if the covariates leave a strength unknown."""
+    place = np.full(max(votes.first.max(), votes.second.max()) + 1, -1)
+    place[systems] = np.arange(len(systems))
+    votes = replace(votes, first=place[votes.first], second=place[votes.second])
+    kept = (votes.first >= 0) & (votes.second >= 0)
+    while kept.any():
+        if not kept.all():
+            votes, covariates = votes.where(kept), covariates[kept]
+        fit = Regression(votes, len(systems), covariates)
+        if not fit.is_known[: len(systems)].all():
+            return None
+        if fit.has_settled:
+            return fit
+        # Votes that a covariate foretells without fail say nothing of the strengths.
+        if (kept := ~fit.foregone).all():
+            return None
+    return None
+
+
+def _win_rates(strengths: Floats) -> tuple[Floats, Floats]:
+    """Give each system's mean chance against the others, and its slopes in the strengths."""
+    chances, others = chance(np.subtract.outer(strengths, strengths)), len(strengths) - 1
+    slopes = chances * (1 - chances)
+    return (chances.sum(axis=1) - 0.5) / others, (np.diag(slopes.sum(axis=1)) - slopes) / others
+
+
+def _thinnest(crossings: Sequence[Crossing]) -> Crossing:
+    """Combine the fewest labelers and the fewest posts that any of these has."""
+    found = min(crossings, key=lambda each: (each.labeler_degrees, each.posts))
+    for each in crossings:
+        found = found.with_no_more_posts_than(each)
+    return found
+
+
+def _tested(estimate: Estimate) -> Gap:
+    # A vote sets two systems before one labeler, so strictness cannot pass for a gap.
+    return with_tests(Gap(0, 1, estimate, same_labelers=True, same_people=True))
