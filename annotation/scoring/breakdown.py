@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from annotation.criteria.kinds import Criteria
+from annotation.scoring.analysing import with_choice
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.cautions import cautions
 from annotation.scoring.choice import Choice
@@ -25,7 +26,7 @@ def by_criterion(analysis: Analysis) -> Breakdown:
     return {
         each.name: analysis
         if each == analysis.study.criterion
-        else analysis.with_choice(turned_to(each.name, analysis.choice, study))
+        else with_choice(analysis, turned_to(each.name, analysis.choice, study))
         for each in study.ratings
     }
 
@@ -36,11 +37,11 @@ def by_category(analysis: Analysis) -> Breakdown:
     largest = set(sorted(posts, key=lambda name: -len(posts[name]))[:MOST_CATEGORIES])
 
     def within(name: str) -> Analysis:
-        part = analysis.with_choice(replace(analysis.choice, category=name))
+        part = with_choice(analysis, replace(analysis.choice, category=name))
         if part.measure == analysis.measure:
             return part
         # Its lists are of other lengths, and so its own default depth is another.
-        return analysis.with_choice(replace(part.choice, measure=analysis.measure.key))
+        return with_choice(analysis, replace(part.choice, measure=analysis.measure.key))
 
     return {name: within(name) for name in posts if name in largest}
 

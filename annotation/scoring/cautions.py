@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from annotation.scoring.analysis import MOST_LISTS, Analysis
+from annotation.scoring.analysis import Analysis
 from annotation.scoring.choice import Skipped
+from annotation.scoring.rating_analysis import MOST_LISTS
 from annotation.scoring.registry import Section
 from annotation.scoring.scales import written_number
 from annotation.stats.estimates import MIN_POSTS

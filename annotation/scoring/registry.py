@@ -17,6 +17,7 @@ from models_core.errors import gettext_noop
 NO_WHOLE_LIST = gettext_noop("No labeler rated a whole list of this system.")
 NO_MEANINGS = gettext_noop("No fully labelled post has an acceptable response.")
 NO_SPREAD = gettext_noop("No labeler of this system gave answers that vary.")
+NO_STRENGTH = gettext_noop("The votes give the system no finite strength.")
 NOT_THAT_DEEP = gettext_noop("The system has no labelled response at this rank.")
 
 
@@ -28,6 +29,7 @@ class Section(Enum):
     MEANS = auto()
     DIVERSITY = auto()
     GRADED = auto()
+    VOTES = auto()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -59,6 +61,8 @@ class MeasureKind(Statistic):
 @lru_cache(maxsize=256)
 def kinds_of(criterion: Rating, *, grouped: bool) -> tuple[MeasureKind, ...]:
     """Lists the measures that a criterion has."""
+    if criterion.compares:
+        return tuple(_of_votes(-1 if criterion.lower_is_better else 1))
     scale = scale_of(criterion)
     applying = {
         _acceptable: criterion.has_threshold,
@@ -216,3 +220,31 @@ def _graded(scale: Scale) -> Iterator[MeasureKind]:
             has_depth=False,
             undefined=NO_MEANINGS,
         )
+
+
+def _of_votes(direction: int) -> Iterator[MeasureKind]:
+    entry = partial(
+        MeasureKind,
+        section=Section.VOTES,
+        direction=direction,
+        has_depth=False,
+        undefined=NO_STRENGTH,
+    )
+    yield entry(
+        "strength",
+        title=lambda: _("Strength"),
+        meaning=lambda: _(
+            "The Bradley-Terry strength, in natural logs with a mean of 0. A tie is half a win for "
+            "each side."
+        ),
+        digits=3,
+        span=10,
+        spread=2,
+    )
+    yield entry(
+        "win_rate",
+        title=lambda: _("Win rate"),
+        meaning=lambda: _("The fitted chance of beating another system that is picked at random."),
+        in_percent=True,
+        digits=2,
+    )

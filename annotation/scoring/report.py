@@ -6,18 +6,14 @@ from typing import Any
 import msgspec
 
 from annotation.scoring import agreement, verdicts
-from annotation.scoring.analysis import (
-    NOT_POOLED,
-    Analysis,
-    Entry,
-    Figure,
-)
+from annotation.scoring.analysis import Analysis, Entry, Figure
 from annotation.scoring.automatic_measures import Automatic, correlations_with_labels
 from annotation.scoring.cautions import cautions
 from annotation.scoring.correlations import Correlation
 from annotation.scoring.length import AdjustedGap, LengthAnalysis
 from annotation.scoring.measures import Measure
 from annotation.scoring.power import Option, PowerAnalysis
+from annotation.scoring.rating_analysis import NOT_POOLED
 from annotation.scoring.registry import NO_MEANINGS, NO_WHOLE_LIST, Section, gains_of
 from annotation.scoring.study import Study
 from annotation.stats.gaps import RESAMPLES, Gap
@@ -192,7 +188,7 @@ def _gap(analysis: Analysis, gap: Gap) -> Json:
     return {
         **dict(zip(("first", "second"), analysis.names_in(gap), strict=True)),
         **(
-            {"measure": analysis.elastic_measure.key, "k": gap.best_depth} if gap.best_depth else {}
+            {"measure": analysis.measure_in(gap).key, "k": gap.best_depth} if gap.best_depth else {}
         ),
         "posts": gap.estimate.crossing.posts,
         "gap": _number(gap.value),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import msgspec
 
 from annotation.criteria.definitions import Named
-from annotation.scoring.analysis import Analysis
+from annotation.scoring.analysing import analyse
 from annotation.scoring.automatic_measures import measure_automatically
 from annotation.scoring.breakdown import turned_to
 from annotation.scoring.choice import Choice
@@ -71,7 +71,7 @@ def score_file(
         with_excluded=with_excluded,
         seed=seed,
     )
-    analysis = Analysis(study, choice, counted if with_excluded else None)
+    analysis = analyse(study, choice, counted if with_excluded else None)
     return Results(
         analysis, automatic or measure_automatically(texts, listed), power_analysis(analysis)
     )

@@ -28,16 +28,15 @@ def short_verdict(gap: Gap) -> str:
 
 def verdict(analysis: Analysis, gap: Gap) -> list[str]:
     """Words the finding, and then its grounds."""
-    measure, (first, second) = analysis.measure, analysis.names_in(gap)
+    measure, (first, second) = analysis.measure_in(gap), analysis.names_in(gap)
     if gap.best_depth:
-        measure = analysis.elastic_measure
         second = _("{system} at its best k ({k})").format(system=second, k=gap.best_depth)
     direction = measure.direction
     ahead, behind = (second, first) if direction * gap.value < 0 else (first, second)
     findings = _findings(measure, ahead, behind, lower_is_better=direction < 0)
     unsure, sign = findings[None], -1 if gap.value < 0 else 1
     if math.isnan(gap.value):
-        return [unsure, why_no_gap(analysis, gap, measure)]
+        return [unsure, analysis.why_no_gap(gap, measure)]
     facts = {"gap": measure.amount(abs(gap.value)), "posts": str(gap.estimate.crossing.posts)}
     if not gap.p_values and gap.estimate.supports(Claim.THESE):
         apart = _("The gap is {gap}, but they had different labelers, and one had only one.")
@@ -67,13 +66,6 @@ def verdict(analysis: Analysis, gap: Gap) -> list[str]:
         *_correction(analysis, gap),
         _scope(gap),
     ]
-
-
-def why_no_gap(analysis: Analysis, gap: Gap, measure: Measure) -> str:
-    for entry in analysis.entries_in(gap):
-        if analysis.lacks_recall(entry, measure.kind):
-            return _("%s is not in the recall pool, so it has no recall or F1.") % entry.name
-    return _("There is no post on which both have this figure.")
 
 
 def heading(analysis: Analysis, gap: Gap) -> str:
@@ -137,9 +129,8 @@ def _correction(analysis: Analysis, gap: Gap) -> list[str]:
         }
         return [named[claim].format(p=_equals(p)) for claim, p in alone.items()]
     if any(alone[claim] < ALPHA <= gap.corrected[claim] for claim in alone):
-        family = analysis.elastic_pairs if gap.best_depth else analysis.all_pairs
         many = _("An interval here leaves out 0, but among {count} comparisons that can be luck.")
-        return [many.format(count=family.tested)]
+        return [many.format(count=analysis.family_of(gap).tested)]
     return []
 
 

@@ -20,13 +20,17 @@ Contender = tuple[int, ...]
 """A system, or several that are seeds of one."""
 
 
+def _fitted(_scores: "Scores", _system: int) -> Tally:
+    raise TypeError("A measure of votes has no tally.")
+
+
 @dataclass(frozen=True)
 class Statistic:
     """What is measured, as far as its arithmetic goes. Its key tells it from a study's others."""
 
     key: str
-    tally: Callable[["Scores", int], Tally] = field(compare=False)
-    """Makes the tally of one system."""
+    tally: Callable[["Scores", int], Tally] = field(default=_fitted, compare=False)
+    """Makes the tally of one system. A measure of votes has none, as it comes from a fit."""
     bounds: Callable[["Scores"], tuple[float, float]] = field(
         default=lambda _scores: (0, 1), compare=False
     )

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.criteria.default import QUALITY
-from annotation.scoring.analysis import Analysis
 from annotation.scoring.choice import Choice
 from annotation.scoring.power import power_analysis
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.study import Label, Study
 from annotation.stats.crossing import VarianceComponents
 from annotation.stats.estimates import Claim
@@ -45,7 +45,7 @@ def promised_and_found(name: str, studies: int) -> tuple[float, float]:
     seed_of = {str(n): "AB"[n // shape.seeds] for n in range(2 * shape.seeds)}
     gaps, found, outlooks = [], [], []
     for _ in range(studies):
-        analysis = Analysis(_draw(random, shape), Choice(seed_of=seed_of, measure="mean"))
+        analysis = RatingAnalysis(_draw(random, shape), Choice(seed_of=seed_of, measure="mean"))
         [gap] = analysis.gaps
         gaps.append(gap.value if analysis.names_in(gap)[0] == "A" else -gap.value)
         found.append(gaps[-1] > 0 and gap.holds_for is not None)

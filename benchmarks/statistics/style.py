@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 
 from annotation.criteria.slider import Slider
-from annotation.scoring.analysis import Analysis
 from annotation.scoring.choice import Choice
 from annotation.scoring.length import LengthAnalysis
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.study import Label, Study
 from annotation.scoring.styles import review_styles
 from annotation.stats.estimates import Claim
@@ -76,7 +76,9 @@ def main(studies: int = 400) -> None:
         for cause, (lead, slope) in CAUSES.items():
             said, held = Counter[str](), []
             for seed in range(studies):
-                analysis = Analysis(study_with_length(seed, lead, slope, posts=posts), Choice())
+                analysis = RatingAnalysis(
+                    study_with_length(seed, lead, slope, posts=posts), Choice()
+                )
                 [found] = LengthAnalysis(analysis).gaps
                 truth = lead if analysis.ranking[0].name == "A" else -lead
                 said[found.explains.value] += 1

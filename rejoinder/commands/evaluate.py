@@ -128,9 +128,9 @@ def _labelled(
 ) -> Iterator[tuple[str, "Entrant"]]:
     """Give each system of a labels file, with the measures that come from its labels."""
     from annotation.formats.responses_file import match_posts
-    from annotation.scoring.analysis import Analysis
     from annotation.scoring.choice import Choice
     from annotation.scoring.evaluation import entrants_from
+    from annotation.scoring.rating_analysis import RatingAnalysis
     from annotation.scoring.report import graded_measures
 
     has_ids = "post_id" in file.seen.roles  # Otherwise its posts are merely numbered.
@@ -139,7 +139,7 @@ def _labelled(
     for number, post in zip(numbers, answered, strict=True):
         posts[number].add_references(post.references)
     listed = [each._replace(post=numbers[each.post]) for each in read.listed]
-    graded = graded_measures(Analysis(read.study, Choice()))
+    graded = graded_measures(RatingAnalysis(read.study, Choice()))
     for name, entrant in entrants_from(listed, posts=len(posts), source=file.name).items():
         entrant.measures = graded.get(name, {})
         if not read.study.has_texts:

@@ -11,12 +11,12 @@ from xml.etree import ElementTree
 import openpyxl
 import pytest
 
-from annotation.scoring.analysis import Analysis
 from annotation.scoring.charts import Look, depth_chart
 from annotation.scoring.choice import Choice
 from annotation.scoring.exports.files import Results
 from annotation.scoring.exports.rows import export_labels
 from annotation.scoring.power import power_analysis
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.simulated import simulated_labels
 from benchmarks.statistics.world import System
 from tests.support.commands import refusal, run, run_json
@@ -27,7 +27,7 @@ ODD = ["=1+1", "<b>hi</b>", "50% & up_", r"[a]|\b{$#~^}", "*x\ny", "_é(", "β�
 
 
 def results_of(study, **choice):
-    analysis = Analysis(study, Choice(**choice))
+    analysis = RatingAnalysis(study, Choice(**choice))
     return Results(analysis, None, power_analysis(analysis))
 
 
@@ -98,7 +98,7 @@ def test_each_system_has_its_own_style_whichever_others_are_shown(sixteen):
     every = styles(sixteen.analysis)
     assert len({(colour, marker) for colour, marker, _ in every.values()}) == 16
     assert (
-        styles(Analysis(sixteen.analysis.study, Choice(systems=("C", "J")))).items()
+        styles(RatingAnalysis(sixteen.analysis.study, Choice(systems=("C", "J")))).items()
         <= every.items()
     )
     entry = sixteen.analysis.entries[0]

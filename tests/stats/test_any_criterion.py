@@ -12,13 +12,13 @@ from annotation.criteria.comment import Comment
 from annotation.criteria.default import QUALITY
 from annotation.criteria.levels import Levels
 from annotation.criteria.slider import Slider
-from annotation.scoring.analysis import Analysis
 from annotation.scoring.charts import depth_chart, levels_chart, ranking_chart
 from annotation.scoring.choice import Choice
 from annotation.scoring.exports.files import Results
 from annotation.scoring.exports.methods import datasheet, methods_paragraph
 from annotation.scoring.measures import Measure
 from annotation.scoring.power import power_analysis
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.study import Label, Study
 from benchmarks.statistics.world import System
 from tests.stats.test_like_for_like import hand_over, study_from
@@ -34,7 +34,7 @@ APART = (System(1.2, 1, 1), System(0, 1, 1))
 
 
 def results_of(study, **choice):
-    analysis = Analysis(study, Choice(**choice))
+    analysis = RatingAnalysis(study, Choice(**choice))
     return Results(analysis, None, power_analysis(analysis))
 
 
@@ -58,7 +58,7 @@ def test_where_yes_is_worse_the_system_with_least_of_it_leads(measure):
     study = on(REPETITIVE, lambda each: int(each.value == 0), posts=80, systems=APART)
     said = report_of(study, measure=measure)["comparisons"][0]["verdict"]
     assert said.startswith("A is better than B")
-    worst, best = levels_chart(Analysis(study, Choice())).panels
+    worst, best = levels_chart(RatingAnalysis(study, Choice())).panels
     assert (worst.title, worst.colour, best.colour) == ("Yes", "#a8420b", "#0b4f85")
 
 
@@ -79,7 +79,7 @@ def test_levels_that_count_down_give_the_figures_of_their_mirror_image():
 def test_eleven_levels_have_eleven_colours():
     rng = random.Random(0)
     study = on(ELEVEN, lambda _each: rng.randrange(11))
-    assert len({each.colour for each in levels_chart(Analysis(study, Choice())).panels}) == 11
+    assert len({each.colour for each in levels_chart(RatingAnalysis(study, Choice())).panels}) == 11
     alpha = report_of(study)["agreement"]["krippendorff_alpha"]
     assert alpha == pytest.approx(alpha_of(frame_of(study), "ordinal"))
 
@@ -182,7 +182,7 @@ def test_the_methods_say_what_was_asked():
         grouped=False,
         categories={str(post): "news" for post in range(20)},
     )
-    analysis = Analysis(study, Choice(category="news"))
+    analysis = RatingAnalysis(study, Choice(category="news"))
     asked = (
         "as 1 (“murky”), 2 (“so-so”) or 3 (“lucid”).",
         "The criterion was clear (“Is it clear?”).",
@@ -193,14 +193,14 @@ def test_the_methods_say_what_was_asked():
     )
     for text in (methods_paragraph(analysis), " ".join(datasheet(analysis).values())):
         assert [each for each in asked if each not in text] == []
-    other = methods_paragraph(Analysis(study, Choice(criterion="fluent")))
+    other = methods_paragraph(RatingAnalysis(study, Choice(criterion="fluent")))
     assert "from 0 (“broken”) to 100 (“native”), where lower is better." in other
     assert "Holm's family is the pairs of one criterion" in other
     assert "interval alpha was" in other
 
 
 def test_the_methods_of_a_labels_file_do_not_put_the_default_question_in_its_mouth():
-    assert "criterion" not in methods_paragraph(Analysis(study_of(), Choice()))
+    assert "criterion" not in methods_paragraph(RatingAnalysis(study_of(), Choice()))
 
 
 def void_where(condition, **world):

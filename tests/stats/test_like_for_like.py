@@ -8,9 +8,9 @@ from statistics import mean
 import pytest
 
 from annotation.criteria.default import QUALITY
-from annotation.scoring.analysis import Analysis
 from annotation.scoring.choice import Choice
 from annotation.scoring.exports.methods import methods_paragraph
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.study import About, Label, Study
 from annotation.scoring.verdicts import heading, verdict
 from benchmarks.statistics.world import System
@@ -115,12 +115,12 @@ def test_hiding_systems_changes_nothing_about_the_others(measure):
 
 def test_the_words_say_what_is_hidden():
     study = study_of("ABCD", systems=[System(q, 2, 2) for q in (3, 2, 1, 0)])
-    analysis = Analysis(study, Choice(systems=("A", "C")))
+    analysis = RatingAnalysis(study, Choice(systems=("A", "C")))
     assert heading(analysis, analysis.main_gap) == "The best two of those shown"
     methods = methods_paragraph(analysis)
     for words in ("of 4 systems", "Hidden: B, D.", "Holm's correction for 6 pairs"):
         assert words in methods
-    first_two = Analysis(study, Choice(systems=("A", "B")))
+    first_two = RatingAnalysis(study, Choice(systems=("A", "B")))
     assert heading(first_two, first_two.main_gap) == "The best two"
 
 
@@ -141,9 +141,9 @@ def test_no_view_gives_a_smaller_corrected_p_than_the_study(view):
     for seed, measure in product(range(4), ("", "f1")):
         counted, kept = uneven_study(seed)
         usual = {"seed_of": counted.about.seed_of, "measure": measure}
-        own, choice = Analysis(counted, Choice(**usual)), Choice(**usual | VIEWS[view])
-        seen = Analysis(kept if choice.with_excluded else counted, choice, counted)
-        unchecked = Analysis(seen.study, choice)
+        own, choice = RatingAnalysis(counted, Choice(**usual)), Choice(**usual | VIEWS[view])
+        seen = RatingAnalysis(kept if choice.with_excluded else counted, choice, counted)
+        unchecked = RatingAnalysis(seen.study, choice)
         unchecked.as_set_up = None
         assert seen.measure == own.measure
         for family in ("all_pairs", "elastic_pairs"):

@@ -6,9 +6,9 @@ from statistics import mean
 import pytest
 
 from annotation.criteria.default import QUALITY
-from annotation.scoring.analysis import Analysis
 from annotation.scoring.choice import Choice
 from annotation.scoring.power import power_analysis
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.report import build_report
 from annotation.scoring.study import Label, Study
 from tests.support.commands import refusal, run, run_json
@@ -36,7 +36,7 @@ def random_study(seed):
 
 
 def report_of(study, **choice):
-    analysis = Analysis(study, Choice(**choice))
+    analysis = RatingAnalysis(study, Choice(**choice))
     return build_report(analysis, None, power_analysis(analysis))
 
 

@@ -13,10 +13,10 @@ from scipy import stats
 
 from annotation.criteria.slider import Slider
 from annotation.scoring.agreement import labeler_pairs
-from annotation.scoring.analysis import Analysis
 from annotation.scoring.charts import levels_chart
 from annotation.scoring.choice import Choice
 from annotation.scoring.drill_down import disputed, response_at
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.scales import scale_of
 from annotation.scoring.study import Label, Study
 from annotation.stats.agreement import interval_alpha
@@ -130,7 +130,7 @@ def test_the_errors_of_z_and_alpha_are_those_of_resampling_the_posts():
 
     random = np.random.default_rng(0)
     expected = np.std([resampled(random.integers(200, size=200)) for _ in range(800)], axis=0)
-    analysis = Analysis(study, Choice(measure="z"))
+    analysis = RatingAnalysis(study, Choice(measure="z"))
     z = analysis.scores.point((0,), analysis.measure.kind, None, analysis.posts)
     errors = [
         each.terms(Claim.THESE)[0].variance.item() ** 0.5 for each in (z, interval_alpha(labels))
@@ -166,7 +166,7 @@ def test_where_lower_is_better_the_lowest_leads_and_a_skip_counts_as_the_highest
     own = np.mean([each.value for each in kept.labels if each.system == "C"])
     figure = report_of(kept, posts="bad")["shown"]["C"]["figures"]["mean"]
     assert figure["value"] == pytest.approx((own + 29 * 100) / 30)
-    assert levels_chart(Analysis(study, Choice())).panels[0].series[0].points[0].value < 20
+    assert levels_chart(RatingAnalysis(study, Choice())).panels[0].series[0].points[0].value < 20
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from annotation.results.models import Measuring
 from annotation.results.pages.address import changed_query, choice_in, choice_part, for_criterion
 from annotation.results.pages.forms import PowerForm
 from annotation.results.queries import campaign_study
+from annotation.scoring.analysing import analyse
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.choice import Choice
@@ -63,7 +64,7 @@ class ResultsRequest:
 
     @cached_property
     def analysis(self) -> Analysis:
-        return Analysis(self.study, self.choice, self.counted)
+        return analyse(self.study, self.choice, self.counted)
 
     @cached_property
     def counted(self) -> Study:

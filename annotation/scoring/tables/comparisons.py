@@ -135,7 +135,7 @@ def _gaps(
         row = [Cell(first), Cell(second), *[Cell.number(gap.best_depth)] * has_depths]
         row.append(Cell.number(gap.estimate.crossing.posts))
         behind = {"on": measure.key, "of": first, "against": second}
-        lack = verdicts.why_no_gap(analysis, gap, measure)
+        lack = analysis.why_no_gap(gap, measure)
         for claim in Claim:
             cell, *tests = _test_cells(gap, claim, measure, lack)
             row += [

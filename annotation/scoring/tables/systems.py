@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from annotation.scoring import automatic_measures
-from annotation.scoring.analysis import TOP, Analysis, Entry
+from annotation.scoring.analysis import Analysis, Entry
 from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.measures import Measure
+from annotation.scoring.rating_analysis import TOP
 from annotation.scoring.registry import NOT_THAT_DEEP, Section
 from annotation.scoring.study import Study
 from annotation.scoring.tables.table import Cell, Column, Table
