@@ -10,8 +10,10 @@ from annotation.criteria.comment import Comment
 from annotation.criteria.default import QUALITY
 from annotation.criteria.kinds import Criteria, ratings_in
 from annotation.criteria.levels import Levels
+from annotation.criteria.preference import Preference
 from annotation.formats import label_spellings as cells
 from annotation.formats.spellings import check_spellings
+from annotation.formats.winners import are_winners
 from annotation.limits import MAX_CRITERIA, MAX_CRITERION_NAME
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
@@ -21,6 +23,9 @@ from models_core.files.source import UserFile
 
 Asked = dict[Criterion, list[int]]
 """Each criterion, the main one first, with the places of its rows."""
+
+PREFERENCE = Preference(name="preference")
+"""The criterion of a pairs file that names none."""
 
 _UNDEFINED = gettext_noop(
     "These criteria are not among those given, so their labels are not read: {value}."
@@ -53,11 +58,15 @@ def with_threshold(file: UserFile, asked: Asked, acceptable_from: str) -> Asked:
     return {changed(each): numbers for each, numbers in asked.items()}
 
 
-def rows_by_criterion(rows: Sequence[Row], criteria: Criteria | None, *, only: str) -> Asked:
-    """Sort the rows by criterion, and keep those of `only` if it names one."""
-    file, scale = rows[0].file, bare_scale(criteria)
-    defined = criteria if criteria and not scale else ()
-    by_name = _by_name(rows, defined)
+def rows_by_criterion(
+    rows: Sequence[Row], defined: Criteria, scale: Rating | None, *, only: str
+) -> Asked:
+    """Sort the rows by criterion, and keep those of `only` if it names one.
+
+    With none `defined`, the criteria are those that the file shows, on the `scale` if there is one.
+    """
+    file = rows[0].file
+    by_name = _by_name(rows, defined, usual=defined[0] if defined else scale or QUALITY)
     if only:
         name = _matching(only, list(by_name))
         if name is None:
@@ -70,9 +79,9 @@ def rows_by_criterion(rows: Sequence[Row], criteria: Criteria | None, *, only: s
     return asked
 
 
-def _by_name(rows: Sequence[Row], defined: Criteria) -> dict[str, list[int]]:
+def _by_name(rows: Sequence[Row], defined: Criteria, usual: Criterion) -> dict[str, list[int]]:
     if "criterion" not in rows[0].cells:
-        return {(defined[0] if defined else QUALITY).name: list(range(len(rows)))}
+        return {usual.name: list(range(len(rows)))}
     by_name = defaultdict(list)
     for number, row in enumerate(rows):
         by_name[row["criterion"]].append(number)
@@ -134,6 +143,12 @@ def _criterion(
     every = [row["label"] for row in rows]
     labels = cells.given_labels(every)
     is_remark = may_comment and names_a_remark(name)
+    if scale and scale.compares:
+        systems = {row.cells[side] for row in rows for side in ("system_a", "system_b")}
+        is_text = not are_winners(every, systems) and cells.are_comments(name, labels)
+        return (
+            Comment(name=name) if may_comment and is_text else cells.named(scale, name, set(every))
+        )
     if scale and not is_remark and (not labels or any(cells.is_on(scale, c) for c in labels)):
         return cells.named(scale, name, set(every))
     likeliest = None if is_remark else cells.likeliest_scale(labels)

@@ -27,15 +27,14 @@ from models_core.files.columns import (
     how_to_name_columns,
     plain,
 )
-from models_core.files.grid import Grid, open_grid
+from models_core.files.grid import Grid
 from models_core.files.rows import Row
-from models_core.files.source import UserFile
 from models_core.files.table import as_text, rows_of
 from models_core.text.posts import POST_COLUMNS, pooled_text
 
 _OWN = "label of "
 _USUAL = ("post", "system", "response", "labeler", "label")
-_COLUMNS = (*_USUAL, "criterion", "rank", "meaning", "model", "simulated", *POST_COLUMNS)
+COLUMNS = (*_USUAL, "criterion", "rank", "meaning", "model", "simulated", *POST_COLUMNS)
 _ROLES = (
     *(*_USUAL, "criterion", OWN_CRITERION, OWN_LABELER),
     *(BEFORE_POST, "post_id", "rank", "meaning", "context", "category", "reference"),
@@ -46,42 +45,51 @@ _READ_AS = {
     OWN_LABELER: gettext_noop("Each of these columns is read as a labeler: {value}."),
 }
 _NO_LABELER = gettext_noop("No column names the labeler, so all labels are read as {value}'s.")
-_NO_TEXTS = gettext_noop("It has no column for these texts, and is read without them: {value}.")
+NO_TEXTS = gettext_noop("It has no column for these texts, and is read without them: {value}.")
 
 
-def label_rows(
-    file: UserFile, *, names: Sequence[str], only: str, scale: Rating | None
-) -> list[Row]:
+def label_rows(grid: Grid, *, names: Sequence[str], only: str, scale: Rating | None) -> list[Row]:
     """Read a labels file of any layout. Rows have a `criterion` if the file names any.
 
     `names` are those of the criteria that were given, the main one first, and `only` is that of the
     one to read. A column with such a name holds that criterion's labels.
     """
-    grid = open_grid(file, _COLUMNS)
+    file = grid.file
     try:
-        named = _with_criteria(grid, [*names, only])
+        named = with_criteria(grid, [*names, only], COLUMNS, "label")
         main = names[0] if names else QUALITY.name
         is_nested = any(map(grid.is_path, grid.find([OWN_CRITERION]).get(OWN_CRITERION, ())))
         rows = _from_grid(named, main, scale, is_settled=named is not grid or is_nested)
     finally:
         file.seen.possible_roles = list(_ROLES)
-    first = rows[0].cells
-    if "criterion" in first:
-        _tidy_criteria(rows)
-    if not any(row.get("post").strip() for row in rows) and rows[0].get("post_id").strip():
+    tidy_rows(rows)
+    if "labeler" not in rows[0].cells:
+        file.note(_NO_LABELER, _ONE_LABELER)
         for row in rows:
-            row.cells.pop("post", None)
+            row.cells["labeler"] = _ONE_LABELER
     absent = [each for each in ("post", "response") if each not in file.seen.roles]
-    file.note(_NO_TEXTS, ", ".join(absent))
+    file.note(NO_TEXTS, ", ".join(absent))
     for row in rows if "response" in absent else ():
         row.cells["response"] = ""
     return rows
 
 
-def _with_criteria(grid: Grid, names: Sequence[str]) -> Grid:
-    """Read each column that has one of these names as if the user had called it a criterion's."""
-    file, found, asked = grid.file, grid.find(_COLUMNS), set(map(plain, names)) - {""}
-    headings = (grid.headings[n] for n in (*_free_columns(grid, found), *found.get("label", ())))
+def tidy_rows(rows: Sequence[Row]) -> None:
+    """Tidy the criteria's names, and drop a column of posts that is empty beside their ids."""
+    if "criterion" in rows[0].cells:
+        _tidy_criteria(rows)
+    if not any(row.get("post").strip() for row in rows) and rows[0].get("post_id").strip():
+        for row in rows:
+            row.cells.pop("post", None)
+
+
+def with_criteria(grid: Grid, names: Sequence[str], columns: Sequence[str], answer: str) -> Grid:
+    """Read each column that has one of these names as if the user had called it a criterion's.
+
+    Of the `columns` that this kind of file has, only that of the `answer` may be taken so.
+    """
+    file, found, asked = grid.file, grid.find(columns), set(map(plain, names)) - {""}
+    headings = (grid.headings[n] for n in (*free_columns(grid, found), *found.get(answer, ())))
     chosen = {heading: OWN_CRITERION for heading in headings if plain(heading) in asked}
     if "criterion" in found or not chosen:
         return grid
@@ -91,11 +99,11 @@ def _with_criteria(grid: Grid, names: Sequence[str]) -> Grid:
 
 def _from_grid(grid: Grid, main: str, scale: Rating | None, *, is_settled: bool) -> list[Row]:
     """Read a table. It `is_settled` if its columns of labels were asked for by their names."""
-    found = grid.find((*_COLUMNS, OWN_CRITERION, OWN_LABELER))
+    found = grid.find((*COLUMNS, OWN_CRITERION, OWN_LABELER))
     role = OWN_LABELER if OWN_LABELER in found else OWN_CRITERION
     columns = WideColumns(role, found.get(role, []), [])
     if not (is_settled or "label" in found or found.keys() >= {"labeler", "criterion"}):
-        body, free = list(islice(grid.rows, limits.MAX_ROWS + 1)), _free_columns(grid, found)
+        body, free = list(islice(grid.rows, limits.MAX_ROWS + 1)), free_columns(grid, found)
         grid = replace(grid, rows=body)
         cells = {n: [as_text(row[n]) for _number, row in body if n < len(row)] for n in free}
         headed = {n: (grid.headings[n], cells[n]) for n in free}
@@ -106,17 +114,18 @@ def _from_grid(grid: Grid, main: str, scale: Rating | None, *, is_settled: bool)
     required = [each for each in _USUAL if each in texts or each not in ("post", "response")]
     if columns.taken or columns.doubtful:
         required = [each for each in required if each in found or each not in ("labeler", "label")]
-        return _wide(grid, columns, found, required, main=main)
-    optional = [each for each in _COLUMNS if each not in required]
+        optional = [each for each in COLUMNS if each not in required]
+        return wide_rows(grid, columns, found, required, optional, ("label", main))
+    optional = [each for each in COLUMNS if each not in required]
     rows = rows_of(
         grid, required=required + ["criterion"] * ("criterion" in found), optional=optional
     )
     if "criterion" in found:
-        _refuse_categories(grid, rows, grid.headings[found["criterion"][0]])
+        refuse_categories(grid, rows, grid.headings[found["criterion"][0]])
     return unguarded(grid, rows)
 
 
-def _free_columns(grid: Grid, found: dict[str, list[int]]) -> list[int]:
+def free_columns(grid: Grid, found: dict[str, list[int]]) -> list[int]:
     taken = {index for positions in found.values() for index in positions}
     set_aside = set(map(plain, (*grid.usual, *grid.file.reading.columns)))
     return [
@@ -126,21 +135,23 @@ def _free_columns(grid: Grid, found: dict[str, list[int]]) -> list[int]:
     ]
 
 
-def _wide(
+def wide_rows(
     grid: Grid,
     columns: WideColumns,
     found: dict[str, list[int]],
     required: Sequence[str],
-    *,
-    main: str,
+    optional: Sequence[str],
+    main: tuple[str, str],
 ) -> list[Row]:
-    """Make a row of each cell of the columns that hold labels."""
+    """Make a row of each cell of the columns that hold labels.
+
+    `main` is the usual column of labels, and the criterion that it answers if the file has it too.
+    """
     file, (role, taken, doubtful) = grid.file, columns
     names = [grid.name_of(index) for index in taken]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise file.error(_("two columns are named %s.") % twice[0], grid.header_place)
     owners = {_OWN + name: name for name in names}
-    optional = [each for each in _COLUMNS if each not in required]
     try:
         further = dict(zip(owners, taken, strict=True))
         rows = unguarded(grid, rows_of(grid, required=required, optional=optional, further=further))
@@ -155,16 +166,13 @@ def _wide(
     file.note(_READ_AS[role], ", ".join(names))
     whose = "labeler" if role == OWN_LABELER else "criterion"
     if "label" in found:
-        owners = {"label": main} | owners
-    if whose == "criterion" and "labeler" not in found:
-        file.note(_NO_LABELER, _ONE_LABELER)
+        owners = dict([main]) | owners
 
     long = []
     for row in rows:
         labels = [(name, row.cells.pop(column, "")) for column, name in owners.items()]
-        shared = {"labeler": _ONE_LABELER} | row.cells
         long += [
-            Row(file, row.place, shared | {whose: name, "label": label}, row.unread)
+            Row(file, row.place, row.cells | {whose: name, "label": label}, row.unread)
             for name, label in labels
         ]
     return long
@@ -197,7 +205,7 @@ def _doubt(headings: Sequence[str], found: dict[str, list[int]]) -> str:
     return f"{cause} {how_to_name_columns()}"
 
 
-def _refuse_categories(grid: Grid, rows: Sequence[Row], heading: str) -> None:
+def refuse_categories(grid: Grid, rows: Sequence[Row], heading: str) -> None:
     """Refuse a column such as `dimension` if it parts the posts, as their category would."""
     if plain(heading) in {"criterion", *map(plain, grid.file.reading.columns)}:
         return
@@ -211,7 +219,7 @@ def _refuse_categories(grid: Grid, rows: Sequence[Row], heading: str) -> None:
 
 
 def _tidy_criteria(rows: Sequence[Row]) -> None:
-    """Spell the criteria's names as they are compared. A column that is empty names none."""
+    """Spell the criteria's names as they are compared. An empty column names none."""
     names = {name: pooled_text(name) for name in {row["criterion"] for row in rows}}
     if not any(names.values()):
         for row in rows:

@@ -64,7 +64,7 @@ def read_responses(
         before = len(distinct)
         if posts is not None:  # Each file may know its posts by id or by text.
             index = PostIndex()
-        lists = [(index.number(row), _system(row)) for row in rows]
+        lists = [(index.number(row), system_name(row)) for row in rows]
         if posts is not None:
             numbers = match_posts(file, index.posts, posts, _("the posts file"))
             lists = [(numbers[post], system) for post, system in lists]
@@ -128,7 +128,7 @@ def only_posts(
 def list_responses(rows: Sequence[Row]) -> tuple[list[PostText], list[Listed]]:
     """Give the distinct posts, and the response that each row is about."""
     index = PostIndex()
-    lists = [(index.number(row), _system(row)) for row in rows]
+    lists = [(index.number(row), system_name(row)) for row in rows]
     return index.posts, _ranked(rows, lists, {})
 
 
@@ -137,7 +137,7 @@ def _ranked(
 ) -> list[Listed]:
     if "model" in rows[0].cells:
         _check_one_model_a_system(rows)
-    if not _is_export(rows):  # A campaign's systems are told apart by their exact names.
+    if not is_export(rows):  # A campaign's systems are told apart by their exact names.
         check_spellings(rows, "system")
     ranked = any(row.cells["rank"].strip() for row in rows if "rank" in row.cells)
     check_repeats(rows, lists, ranked=ranked)
@@ -160,7 +160,7 @@ def _ranked(
     return listed
 
 
-def _is_export(rows: Sequence[Row]) -> bool:
+def is_export(rows: Sequence[Row]) -> bool:
     return all(map(_PSEUDONYM.fullmatch, {row.get("labeler") for row in rows}))
 
 
@@ -182,7 +182,7 @@ def _check_one_model_a_system(rows: Sequence[Row]) -> None:
             )
 
 
-def _system(row: Row) -> str:
+def system_name(row: Row) -> str:
     name = _pooled(row["system"])
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise row.error(
@@ -191,15 +191,15 @@ def _system(row: Row) -> str:
     return name
 
 
+def whole_rank(row: Row, column: str) -> int:
+    number = without_float_spelling(row.get(column))
+    if not number.isdecimal() or len(number) > _MOST_DIGITS:
+        raise row.error(_('the rank "{rank}" is not a whole number.').format(rank=row.get(column)))
+    return int(number)
+
+
 def _stated_ranks(rows: Sequence[Row], lists: Sequence[tuple[int, str]]) -> list[int]:
-    ranks = []
-    for row in rows:
-        number = without_float_spelling(row.get("rank"))
-        if not number.isdecimal() or len(number) > _MOST_DIGITS:
-            raise row.error(
-                _('the rank "{rank}" is not a whole number.').format(rank=row.get("rank"))
-            )
-        ranks.append(int(number))
+    ranks = [whole_rank(row, "rank") for row in rows]
     from_zero = {system for (_post, system), rank in zip(lists, ranks, strict=True) if rank == 0}
     return [
         rank + (system in from_zero) for (_post, system), rank in zip(lists, ranks, strict=True)

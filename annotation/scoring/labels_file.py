@@ -1,22 +1,32 @@
-"""Reading a labels file into a study."""
+"""Reading a labels file or a pairs file into a study."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 from annotation.criteria.base import Criterion, Rating, Value
+from annotation.criteria.default import QUALITY
 from annotation.criteria.definitions import Named, chosen_criteria
-from annotation.criteria.kinds import Criteria, main_of
-from annotation.formats.label_criteria import bare_scale, rows_by_criterion, with_threshold
-from annotation.formats.label_layouts import label_rows
+from annotation.criteria.kinds import Criteria, asked_of, main_of
+from annotation.formats import label_layouts, pair_layouts
+from annotation.formats.label_criteria import (
+    PREFERENCE,
+    bare_scale,
+    rows_by_criterion,
+    with_threshold,
+)
 from annotation.formats.label_spellings import is_missing, is_on, plain_label
+from annotation.formats.pair_responses import Pair, list_pairs
 from annotation.formats.responses_file import Listed, list_responses
 from annotation.formats.spellings import check_spellings
+from annotation.formats.winners import spell_winners
 from annotation.limits import MAX_NAME_LENGTH
-from annotation.scoring.study import About, Label, Study
+from annotation.scoring.study import About, Label, Rival, Study
 from models_core.errors import UserError, gettext_noop
 from models_core.errors import gettext as _
+from models_core.files.grid import Grid, open_grid
 from models_core.files.numbers import without_float_spelling
 from models_core.files.rows import Row
 from models_core.files.source import UserFile, place_name
@@ -24,7 +34,11 @@ from models_core.text.posts import PostText
 
 _UNUSED = gettext_noop("Meanings not read, as their responses are not acceptable: {value:,}.")
 _MISSING = gettext_noop("Missing labels, which enter no figure: {value:,}.")
+_NO_WINNER = gettext_noop("Rows with no winner, which enter no figure: {value:,}.")
 _NO_ANSWER = object()
+
+Shown = TypeVar("Shown", Listed, Pair)
+Answered = list[tuple[Row, Shown, Value]]
 
 
 class LabelsFile(NamedTuple):
@@ -61,24 +75,43 @@ def read_labels(
     """Read a file's labels for these criteria or, given none, for those that it shows.
 
     The scale of `on_scale` is taken for each of the file's criteria. `criterion` keeps only the
-    rows of that criterion, or the column of that name.
+    rows of that criterion, or the column of that name. A pairs file is told by its columns. Of
+    criteria that mix ratings and preferences, a file is read for those of its own kind.
     """
-    scale = bare_scale(criteria)
-    names = [each.name for each in criteria] if criteria and not scale else []
-    rows = label_rows(file, names=names, only=criterion or "", scale=scale)
-    asked = rows_by_criterion(rows, criteria, only=criterion or "")
+    grid = open_grid(file, (*label_layouts.COLUMNS, *pair_layouts.OWN_COLUMNS))
+    of_pairs, scale = pair_layouts.is_pairs_table(grid), bare_scale(criteria)
+    if of_pairs and (acceptable_from or scale not in (None, QUALITY)):
+        raise file.error(_("it holds votes on pairs, which have no scale and no acceptable level."))
+    defined = tuple(asked_of(criteria, pair=of_pairs)) if criteria and not scale else ()
+    if criteria and not (scale or defined):
+        raise file.error(
+            _("it holds votes on pairs, but none of the criteria that were given is a preference.")
+            if of_pairs
+            else _(
+                "the criteria that were given are preferences, but it has no system_a or system_b."
+            )
+        )
+    if of_pairs:
+        return _votes(grid, defined, criterion or "")
+    return _ratings(grid, defined, scale, criterion or "", acceptable_from)
+
+
+def _ratings(
+    grid: Grid, defined: Criteria, scale: Rating | None, only: str, acceptable_from: str | None
+) -> LabelsFile:
+    file, names = grid.file, [each.name for each in defined]
+    rows = label_layouts.label_rows(grid, names=names, only=only, scale=scale)
+    asked = rows_by_criterion(rows, defined, scale, only=only)
     if acceptable_from:
         asked = with_threshold(file, asked, acceptable_from)
     check_spellings(rows, "labeler")
     posts, listed = list_responses(rows)
-    posts = [replace(post, key=post.key or str(number)) for number, post in enumerate(posts, 1)]
+    posts = _with_ids(posts)
 
     main, tables, missing = main_of(tuple(asked)), {}, {}
     # Meanings go with the main criterion of the whole file, whichever one is read.
     first = names[0] if names else rows[0].get("criterion") or main.name
-    has_meanings = any("meaning" in row.cells for row in rows) and (
-        not criterion or main.name == first
-    )
+    has_meanings = any("meaning" in row.cells for row in rows) and (not only or main.name == first)
     grouped = False
     for each, numbers in asked.items():
         answered = _answered([rows[n] for n in numbers], [listed[n] for n in numbers], each)
@@ -88,18 +121,47 @@ def read_labels(
         tables[each] = _table(answered, posts, meanings or [""] * len(answered))
         if isinstance(each, Rating) and len(answered) < len(numbers):
             missing[each.name] = len(numbers) - len(answered)
-    if not any(tables.values()):
-        raise file.error(_("it has no label that can be scored."))
     file.note(_MISSING, sum(missing.values()))
-
-    study = Study(
-        tables,
-        grouped,
-        About(simulated=any(row.get("simulated").strip().lower() == "yes" for row in rows)),
-        missing=missing,
-    )
     distinct = list({each[:3]: each for each in listed}.values())
-    return LabelsFile(with_posts(study, posts), posts, distinct)
+    return _whole(rows, Study(tables, grouped, missing=missing), posts, distinct)
+
+
+def _votes(grid: Grid, defined: Criteria, only: str) -> LabelsFile:
+    names = [each.name for each in defined]
+    rows = pair_layouts.pair_rows(grid, names=names, only=only, main=[*names, PREFERENCE.name][0])
+    asked = rows_by_criterion(rows, defined, PREFERENCE, only=only)
+    if "labeler" in rows[0].cells:
+        check_spellings(rows, "labeler")
+    posts, pairs = list_pairs(rows)
+    posts, tables, missing = _with_ids(posts), {}, {}
+    for each, numbers in asked.items():
+        own = [rows[n] for n in numbers]
+        if each.compares:
+            spell_winners(own)
+        answered = _answered(own, [pairs[n] for n in numbers], each)
+        tables[each] = _table_of_votes(answered, posts)
+        if each.compares and len(answered) < len(numbers):
+            missing[each.name] = len(numbers) - len(answered)
+    grid.file.note(_NO_WINNER, sum(missing.values()))
+    listed = list(dict.fromkeys(chain.from_iterable(pairs)))
+    return _whole(rows, Study(tables, grouped=False, missing=missing), posts, listed)
+
+
+def _with_ids(posts: list[PostText]) -> list[PostText]:
+    for number, post in enumerate(posts, 1):
+        post.key = post.key or str(number)
+    return posts
+
+
+def _whole(
+    rows: Sequence[Row], study: Study, posts: list[PostText], listed: list[Listed]
+) -> LabelsFile:
+    """Add to a study what its file says of the posts, and of where the labels came from."""
+    if not any(study.tables.values()):
+        raise rows[0].file.error(_("it has no label that can be scored."))
+    said = {row.cells.get("simulated", "") for row in rows}
+    about = About(simulated=any(each.strip().lower() == "yes" for each in said))
+    return LabelsFile(with_posts(replace(study, about=about), posts), posts, listed)
 
 
 def with_posts(study: Study, posts: Sequence[PostText]) -> Study:
@@ -111,14 +173,11 @@ def with_posts(study: Study, posts: Sequence[PostText]) -> Study:
     )
 
 
-Answered = list[tuple[Row, Listed, Value]]
-
-
-def _answered(rows: Sequence[Row], listed: Sequence[Listed], criterion: Criterion) -> Answered:
+def _answered(rows: Sequence[Row], shown: Sequence[Shown], criterion: Criterion) -> Answered[Shown]:
     """Read the rows of one criterion, and leave out those with no answer."""
     values: dict[str, Value] = {}
     answered = []
-    for row, response in zip(rows, listed, strict=True):
+    for row, response in zip(rows, shown, strict=True):
         if (cell := row.cells["label"]) not in values:
             values[cell] = _value(row, criterion)
         if (value := values[cell]) is not _NO_ANSWER:
@@ -140,17 +199,13 @@ def _value(row: Row, criterion: Criterion) -> Value:
         raise row.error(f"{whose}{error} {advice}".strip()) from error
 
 
-def _table(answered: Answered, posts: Sequence[PostText], meanings: Sequence[str]) -> list[Label]:
+def _table(
+    answered: Answered[Listed], posts: Sequence[PostText], meanings: Sequence[str]
+) -> list[Label]:
     texts, labels = [(post.key, post.text) for post in posts], []
     first_rows: dict[tuple[int, str, int, str], Row] = {}
     for (row, (post, system, rank, text), value), meaning in zip(answered, meanings, strict=True):
-        labeler = row.cells["labeler"].strip()
-        if not 0 < len(labeler) <= MAX_NAME_LENGTH:
-            raise row.error(
-                _("the labeler needs a name of 1 to {limit} characters.").format(
-                    limit=MAX_NAME_LENGTH
-                )
-            )
+        labeler = _labeler(row)
         if (first := first_rows.setdefault((post, system, rank, labeler), row)) is not row:
             raise row.error(
                 _("{labeler} has already labelled this response, on {place}.").format(
@@ -161,7 +216,32 @@ def _table(answered: Answered, posts: Sequence[PostText], meanings: Sequence[str
     return labels
 
 
-def _meanings(file: UserFile, answered: Answered, main: Rating) -> list[str] | None:
+def _table_of_votes(answered: Answered[Pair], posts: Sequence[PostText]) -> list[Label]:
+    texts, votes = [(post.key, post.text) for post in posts], []
+    first_rows: dict[tuple[Listed, Listed, str], Row] = {}
+    rival = cache(lambda response: Rival(*response[1:]))
+    for row, (left, right), value in answered:
+        labeler = _labeler(row)
+        if (first := first_rows.setdefault((left, right, labeler), row)) is not row:
+            cause = _(
+                "{labeler} has already voted on this pair with these sides, on {place}. Keep one "
+                "of the rows or, if they are of other responses, give their texts or rank_a and "
+                "rank_b."
+            )
+            raise row.error(cause.format(labeler=labeler, place=place_name(first.place)))
+        post, system, rank, text = left
+        votes.append(Label(*texts[post], system, rank, text, labeler, value, "", rival(right)))
+    return votes
+
+
+def _labeler(row: Row) -> str:
+    if not 0 < len(name := row.cells["labeler"].strip()) <= MAX_NAME_LENGTH:
+        cause = _("the labeler needs a name of 1 to {limit} characters.")
+        raise row.error(cause.format(limit=MAX_NAME_LENGTH))
+    return name
+
+
+def _meanings(file: UserFile, answered: Answered[Listed], main: Rating) -> list[str] | None:
     """Give each answer's meaning, or None if the acceptable responses are not grouped."""
     meanings, ungrouped, unused = [], [], 0
     read, accepts = cache(_meaning), cache(main.accepts)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from models_core.errors import gettext as _
 
@@ -16,7 +16,7 @@ BEFORE_POST = "before-post"
 RARER_NAMES = {
     "system": ("generator", "model_id"),
     "response": ("completion", "generated_text", "model_output"),
-    "labeler": ("user_id", "annotator_id", "rater_id", "worker_id"),
+    "labeler": ("user_id", "annotator_id", "rater_id", "worker_id", "worker", "judge_hash"),
 }
 """These can mean other things, so they count only where a file could not be read without them."""
 
@@ -71,6 +71,31 @@ _OTHER_NAMES = {
     "explanation": ("feedback", "reason", "解释", "说明"),
     "meaning": ("group", "含义", "分组", "含義", "分組"),
 }
+_SIDES = {"a": ("a", "1", "left", "first"), "b": ("b", "2", "right", "second")}
+_OF_A_SIDE = {
+    "system": ("system", "model", "generator", "系统", "模型"),
+    "response": ("response", "answer", "output", "reply", "completion", "回复", "回答"),
+    "conversation": ("conversation", "messages"),
+    "rank": ("rank",),
+}
+_PAIR_NAMES = {
+    f"{column}_{side}": tuple(
+        spelled for name in names for mark in marks for spelled in (name + mark, mark + name)
+    )
+    for column, names in _OF_A_SIDE.items()
+    for side, marks in _SIDES.items()
+}
+_PAIR_NAMES |= {
+    "system_a": (*_PAIR_NAMES["system_a"], "left"),
+    "system_b": (*_PAIR_NAMES["system_b"], "right"),
+    "winner": (
+        *("preference", "preferred", "vote", "choice", "verdict", "outcome"),
+        *("胜者", "获胜者", "胜方", "偏好"),
+    ),
+    "winner_a": ("winner_model_a", "winner_system_a"),
+    "winner_b": ("winner_model_b", "winner_system_b"),
+}
+"""Other names for the columns of a pairs file. In any other file, model_a may well be a system."""
 _ROW_ID = re.compile(r"|unnamed:?\d*|u?u?id|idx|index|no\.?|#|row|序号|编号|序號|編號")
 _DETAILS = {
     *("category", "subcategory", "topic", "subject", "domain", "genre", "task", "tag", "tags"),
@@ -119,6 +144,11 @@ def how_to_name_columns() -> str:
     )
 
 
+@cache
+def _other_names(column: str) -> frozenset[str]:
+    return frozenset(map(plain, _OTHER_NAMES.get(column) or _PAIR_NAMES.get(column, ())))
+
+
 def find_columns(
     headings: Sequence[str], wanted: Collection[str], chosen: Mapping[str, str]
 ) -> dict[str, list[int]]:
@@ -128,7 +158,7 @@ def find_columns(
     roles = [chosen.get(heading, loosely.get(plain(heading))) for heading in headings]
     free = [(index, name) for index, name in enumerate(names) if roles[index] is None]
     for column in wanted:
-        others = set(map(plain, _OTHER_NAMES.get(column, ())))
+        others = _other_names(column)
         for positions in (
             [index for index, role in enumerate(roles) if role == column],
             [index for index, name in free if name == plain(column)],

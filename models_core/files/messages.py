@@ -1,5 +1,6 @@
 """Chat messages, as OpenAI's API, ShareGPT and the tools that follow them write them."""
 
+from itertools import compress
 from typing import Any
 
 from models_core.errors import UserError
@@ -32,16 +33,22 @@ def is_reply(value: Any) -> bool:
 
 def post_of(chat: list[dict[str, Any]]) -> Several:
     """Give a chat's turns with their roles, less the assistant's last turn and any empty one."""
+    whole = turns_of(chat[:-1] if is_reply(chat[-1]) else chat)
+    kept = [bool(text.strip()) for text in whole.texts]
+    return Several.of(list(compress(whole.texts, kept)), list(compress(whole.roles, kept)))
+
+
+def turns_of(chat: list[dict[str, Any]]) -> Several:
+    """Give all of a chat's turns with their roles."""
     turns, roles = [], []
-    for message in chat[:-1] if is_reply(chat[-1]) else chat:
+    for message in chat:
         if (speaker := _speaker(message)) not in ROLES:
             cause = _(
                 "a message has the role “{role}”. A post can have system, user and assistant."
             )
             raise UserError(cause.format(role=speaker[:20].encode(errors="replace").decode()))
-        if (text := text_of(message)).strip():
-            turns.append(text)
-            roles.append(ROLES[speaker])
+        turns.append(text_of(message))
+        roles.append(ROLES[speaker])
     return Several.of(turns, roles)
 
 

@@ -136,9 +136,11 @@ def _cell(column: str, steps: Steps, value: Any) -> Any:
     """Make text of a list or an object, if it has a form that the column can take."""
     if column == "post" and messages.is_chat(value):
         return messages.post_of(value)
-    if column in {"label", OWN_CRITERION, OWN_LABELER}:
+    if column in {"conversation_a", "conversation_b"} and messages.is_chat(value):
+        return messages.turns_of(value)
+    if column in {"label", "winner", OWN_CRITERION, OWN_LABELER}:
         return _label(value)
-    if column not in {"response", OWN_SYSTEM}:
+    if column not in {"response", "response_a", "response_b", OWN_SYSTEM}:
         return value
     if steps[-1] == "turns" and _are_texts(value):
         return Replies(TURN_BREAK.join(value))

@@ -75,7 +75,7 @@ def rows_of(
     set_aside |= {heading.partition(".")[0] for heading in grid.headings[: grid.paths]}
     file.note(_UNREAD, ", ".join(each for each in unread if each.strip() and each not in set_aside))
     read = checked(file, list(map(_with_opening, rows) if BEFORE_POST in columns else rows))
-    if not grid.from_json and "labeler" not in columns:
+    if not grid.from_json and columns.keys().isdisjoint(("labeler", "system_a")):
         refuse_printed_lists(read)
     return read
 

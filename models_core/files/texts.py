@@ -14,6 +14,8 @@ from models_core.files.source import UserFile
 _NOT_PROSE = {
     *("post_id", "category", "system", "model", "rank"),
     *("labeler", "criterion", "label", "meaning", "simulated"),
+    *("system_a", "system_b", "rank_a", "rank_b", "turn"),
+    *("winner", "winner_a", "winner_b", "winner_tie"),
 }
 _ROWS_AT_ONCE = 1_000
 _WIDE = r"[\p{Han}\u3001-\u303f\uff01-\uffef…—“”‘’]"

@@ -87,7 +87,8 @@ class _Search:
         post = self.found.get("post", "")
         instruction = next((each for each in self.headings if plain(each) == "instruction"), "")
         # Among labels without texts, it is the name of a criterion.
-        is_text = "response" in self.found or not self.found.keys() >= {"labeler", "post_id"}
+        has_responses = "response" in self.found or "response_a" in self.found
+        is_text = has_responses or not self.found.keys() >= {"labeler", "post_id"}
         if instruction and is_text and "instruction" not in self.set_aside:
             if plain(post) == "input" and BEFORE_POST not in self.found:
                 self.usual[instruction] = BEFORE_POST
