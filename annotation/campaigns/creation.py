@@ -18,6 +18,7 @@ from annotation.campaigns.findings import Finding
 from annotation.campaigns.importing import PLACES, hidden_campaign, store_posts, store_responses
 from annotation.campaigns.known_answers import set_known_answers
 from annotation.campaigns.labelers import add_labelers
+from annotation.campaigns.lifecycle import open_seats
 from annotation.campaigns.models import Campaign, KnownAnswer, Origin, Stage
 from annotation.campaigns.review import findings
 from annotation.campaigns.settings import SETTINGS, CampaignSettings
@@ -78,6 +79,8 @@ def create_campaign(
         campaign.drew_posts = len(posts) < len(every_post)
         post_ids = store_posts(campaign, posts, free_seats=campaign.overlap)
         store_responses(campaign, post_ids, listed, depth=plan.depth)
+        if not campaign.has_singles:
+            open_seats(campaign)
         for use, file in zip(KnownAnswer.Use, (plan.practice, plan.checks), strict=True):
             if file:
                 set_known_answers(campaign, use, file)

@@ -3,12 +3,13 @@
 from collections import defaultdict
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.display import display_of
 from annotation.campaigns.models import Campaign, Event, Post, Response, Stage
+from annotation.campaigns.pairing import extend_pairs
 from annotation.jobs.status import all_done
 from models_core.errors import UserError
 from models_core.text.posts import pooled_text
@@ -21,6 +22,24 @@ _NEXT_STAGES = {
     Stage.PAUSED: [Stage.OPEN, Stage.CLOSED],
     Stage.CLOSED: [Stage.OPEN],
 }
+
+
+def dealable(campaign: Campaign) -> Exists:
+    """Match the posts that have something to ask about: a response, or else a pair."""
+    if campaign.has_singles:
+        return ANSWERED
+    judged = Response.objects.judged().filter(post=OuterRef("post"))
+    rivals = judged.filter(~Q(system=OuterRef("system")))
+    if campaign.baseline:
+        rivals = rivals.filter(system__name=campaign.baseline)
+    return Exists(Response.objects.judged().filter(Exists(rivals), post=OuterRef("pk")))
+
+
+def open_seats(campaign: Campaign) -> None:
+    """Give seats to the posts of a campaign that is opening, but for those with nothing to ask."""
+    # Retrieval can find nothing for a post, and one system alone makes no pair.
+    campaign.posts.filter(dealable(campaign)).update(free_seats=campaign.overlap)
+    campaign.posts.exclude(dealable(campaign)).update(free_seats=0)
 
 
 def lock(campaign: Campaign) -> Campaign:
@@ -57,9 +76,7 @@ def move_to(campaign: Campaign, stage: str, *, who: str = "") -> None:
     if stage not in next_stages(campaign):
         raise UserError(_("That is not possible at this stage of the campaign."))
     if campaign.stage == Stage.DRAFT:
-        # Retrieval can find nothing for a post, which leaves nothing to label.
-        campaign.posts.filter(ANSWERED).update(free_seats=campaign.overlap)
-        campaign.posts.exclude(ANSWERED).update(free_seats=0)
+        open_seats(campaign)
         campaign.display = display_of(campaign)
     elif stage == Stage.OPEN:
         campaign.resumed_at = timezone.now()
@@ -77,11 +94,13 @@ def lock_draft(campaign: Campaign) -> Campaign:
 
 
 def start_round(campaign: Campaign) -> QuerySet[Post]:
-    """Make the waiting responses part of their pools, and give the dealt posts that gain a text.
+    """Make the waiting responses part of their pools, and give the dealt posts whose pools grow.
 
     The caller holds the campaign's lock.
     """
-    grown, next_round = _gaining_texts(campaign), campaign.round + 1
+    grown, next_round = _gaining_texts(campaign) if campaign.has_singles else [], campaign.round + 1
+    if campaign.has_pairs:
+        grown = sorted(extend_pairs(campaign, set(grown)).union(grown))
     for start in range(0, len(grown), _POSTS_AT_ONCE):
         Post.objects.filter(pk__in=grown[start : start + _POSTS_AT_ONCE]).update(round=next_round)
     if grown:
@@ -89,7 +108,7 @@ def start_round(campaign: Campaign) -> QuerySet[Post]:
         campaign.save(update_fields=["round"])
     Response.objects.filter(system__campaign=campaign, pending=True).update(pending=False)
     campaign.systems.update(pending=False)
-    unseated = campaign.posts.filter(ANSWERED, free_seats=0, assignments=None)
+    unseated = campaign.posts.filter(dealable(campaign), free_seats=0, assignments=None)
     unseated.update(free_seats=campaign.overlap)
     return campaign.posts.filter(round=next_round)
 

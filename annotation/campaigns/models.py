@@ -8,8 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.accounts.models import User
+from annotation.campaigns.designs import Design
 from annotation.criteria.base import Rating
-from annotation.criteria.kinds import Criteria, from_data, main_of
+from annotation.criteria.kinds import Criteria, asked_of, from_data, has_pairs, main_of
 from annotation.jobs.models import Run
 from annotation.limits import MAX_NAME_LENGTH, MAX_RANK
 from annotation.trained.models import TrainedModel
@@ -91,6 +92,20 @@ class Campaign(models.Model):
     def criterion(self) -> Rating:
         """The main criterion, which is the first."""
         return main_of(self.criteria)
+
+    @property
+    def has_pairs(self) -> bool:
+        """Whether any criterion is asked of two responses side by side."""
+        return has_pairs(self.criteria)
+
+    @property
+    def has_singles(self) -> bool:
+        """Whether any criterion is asked of one response at a time."""
+        return bool(asked_of(self.criteria, pair=False))
+
+    @property
+    def design(self) -> Design:
+        return Design(self.baseline, self.pairs_a_post)
 
     @property
     def collects(self) -> bool:
@@ -337,9 +352,17 @@ class Pairing(models.Model):
     post = models.ForeignKey(Post, models.CASCADE, related_name="pairings")
     first = models.ForeignKey(Response, models.CASCADE, related_name="+")
     second = models.ForeignKey(Response, models.CASCADE, related_name="+")
+    round = models.PositiveIntegerField(db_default=0, help_text="The first whose pool has it.")
 
     class Meta:
         ordering = ("pk",)
+
+
+class PairTally(models.Model):
+    """How often each pair has been drawn, kept so that balancing a sample needs no recount."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="+")
+    counts = models.JSONField(default=list, help_text="Rows of two systems' names and a number.")
 
 
 class Reply(models.Model):

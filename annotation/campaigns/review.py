@@ -8,7 +8,7 @@ from itertools import chain
 from django.db.models import QuerySet
 
 from annotation.campaigns.findings import Finding, findings_in
-from annotation.campaigns.lifecycle import ANSWERED
+from annotation.campaigns.lifecycle import dealable
 from annotation.campaigns.models import Campaign, KnownAnswer, Post, Response
 from annotation.campaigns.queries import post_texts
 from annotation.campaigns.threats import Lists
@@ -54,7 +54,7 @@ def findings(campaign: Campaign) -> list[Finding]:
 def assumed_seconds_a_task(campaign: Campaign) -> float:
     """Guess how long a task takes. The first posts are enough for a guess."""
     posts, systems = _texts(
-        campaign, campaign.posts.filter(ANSWERED).order_by("pk")[:_POSTS_TO_JUDGE_BY]
+        campaign, campaign.posts.filter(dealable(campaign)).order_by("pk")[:_POSTS_TO_JUDGE_BY]
     )
     return _work(campaign, posts, systems)[-1] * 3600 / max(1, len(posts) * campaign.overlap)
 

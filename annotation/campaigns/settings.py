@@ -27,6 +27,8 @@ class Setting(NamedTuple):
     """Its option on the command line, if that is not made from its name."""
     freezes: bool = True
     """Whether opening the campaign fixes it, as it does all that labelers would notice."""
+    of_pairs: bool = False
+    """Whether only a campaign with a preference criterion has it."""
 
 
 def _declared(default: Any, label: str, hint: str = "", **more: Any) -> Any:
@@ -87,8 +89,23 @@ class CampaignSettings:
         bounds=(0, limits.MAX_HIDDEN_A_TASK),
         option="--repeats",
     )
+    baseline: str = _declared(
+        "",
+        gettext_noop("Compare every system only with this one"),
+        gettext_noop("Leave it empty to compare the systems with each other."),
+        longest=limits.MAX_NAME_LENGTH,
+        of_pairs=True,
+    )
+    pairs_a_post: int | None = _declared(
+        None,
+        gettext_noop("Pairs in each post"),
+        gettext_noop("Leave it empty for all. A number draws a balanced sample."),
+        bounds=(1, limits.MAX_PAIRS_A_POST),
+        of_pairs=True,
+    )
 
 
 SETTINGS: dict[str, Setting] = {
     each.name: each.metadata[Setting] for each in fields(CampaignSettings)
 }
+PAIR_SETTINGS = [name for name, each in SETTINGS.items() if each.of_pairs]

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from annotation.campaigns.models import Campaign, Stage
 from annotation.criteria.base import Rating, Value
-from annotation.criteria.kinds import ratings_in
+from annotation.criteria.kinds import asked_of, ratings_in
 from annotation.database import writing
 from annotation.database.prepared import prepared
 from annotation.labelling import repeats, seats, topups
@@ -51,6 +51,10 @@ class Outcome:
 
 class UnknownResponseError(Exception):
     pass
+
+
+class NotAskedError(Exception):
+    """A criterion of pairs was answered for one response, or the reverse."""
 
 
 class ClosedError(Exception):
@@ -151,7 +155,7 @@ def _apply(
             raise UnknownResponseError(answer["response"])
         if client == item.client and seq is not None and seq < (item.seq or 0):
             continue
-        values = item.answers | answer.get("given", {})
+        values = item.answers | _as_stored(answer.get("given", {}), item, campaign)
         for name in answer.get("cleared", ()):
             values.pop(name, None)
         grouped = is_grouped(task, campaign) and main.accepts(values.get(main.name))
@@ -168,6 +172,15 @@ def _apply(
     outcome.saved = [item for item in items.values() if item not in outcome.conflicts]
     writing.update(outcome.saved, "answers", "meaning", "revision", "corrected_at", "client", "seq")
     return outcome
+
+
+def _as_stored(given: dict[str, Value], item: Item, campaign: Campaign) -> dict[str, Value]:
+    if not campaign.has_pairs:
+        return given
+    asked = {each.name: each for each in asked_of(campaign.criteria, pair=item.is_pair)}
+    if others := given.keys() - asked.keys():
+        raise NotAskedError(min(others), item.pk)
+    return {name: item.turned(asked[name], value) for name, value in given.items()}
 
 
 def is_grouped(task: Task, campaign: Campaign) -> bool:
@@ -207,7 +220,9 @@ def _follow_top_up(task: Task, assignment: Assignment, campaign: Campaign) -> No
 def _incomplete(task: Task, campaign: Campaign) -> list[Lack]:
     needed, main, lacks = ratings_in(campaign.criteria), campaign.criterion, []
     for item in _answers_in(task.pk):
-        lacks += [Lack(item, each) for each in needed if each.name not in item.answers]
+        is_pair = item.swapped is not None  # Which spares reading its texts.
+        unanswered = (each for each in needed if each.name not in item.answers)
+        lacks += [Lack(item, each) for each in unanswered if each.compares == is_pair]
         is_acceptable = main.accepts(item.answers.get(main.name))
         if is_acceptable and item.meaning is None and is_grouped(task, campaign):
             lacks.append(Lack(item, None))
@@ -216,7 +231,7 @@ def _incomplete(task: Task, campaign: Campaign) -> list[Lack]:
 
 @prepared
 def _answers_in(task: UUID) -> QuerySet[Item]:
-    return Item.objects.filter(task=task).only("answers", "meaning")
+    return Item.objects.filter(task=task).only("answers", "meaning", "swapped")
 
 
 @prepared

@@ -108,6 +108,9 @@ class OneTaskView(LabelerView):
             outcome = answers.save_answers(task, campaign, **changes)
         except answers.UnknownResponseError as error:
             raise ParseError(_("This task has no response %s.") % error) from error
+        except answers.NotAskedError as error:
+            told = _("The criterion {0} is not asked of {1}.").format(*error.args)
+            raise ParseError(told) from error
         except answers.WouldReopenError as error:
             raise ParseError(
                 _("A finished task must keep a label and a meaning throughout.")

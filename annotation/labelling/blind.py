@@ -1,7 +1,7 @@
 """The one gate for blindness: all that a labeler is sent about a campaign is built here.
 
-It reads items, which hold a text and its answers. It never reads a response or a system, and it
-tells an item's kind only for practice.
+It reads items, which hold a text or a pair and its answers. It never reads a response or a system,
+and it tells an item's kind only for practice.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,6 +15,7 @@ from annotation.campaigns.models import Campaign, KnownAnswer, Labeler, Post
 from annotation.campaigns.settings import AUTO
 from annotation.criteria.base import Criterion, Written
 from annotation.criteria.default import QUALITY
+from annotation.criteria.kinds import asked_of
 from annotation.criteria.ready_made import as_shown, original_of
 from annotation.labelling.answers import Outcome, items_of
 from annotation.labelling.dealing import NoTask
@@ -36,6 +37,9 @@ _EXAMPLE_RESPONSES = (
 def briefing(campaign: Campaign, labeler_name: str = "") -> Json:
     """Give what the welcome page and the labelling page know of the campaign."""
     criteria = list(map(as_shown, campaign.criteria))
+    of_pairs = asked_of(campaign.criteria, pair=True)
+    for criterion, shown in zip(campaign.criteria, criteria, strict=True):
+        shown |= {"of_pairs": True} if criterion in of_pairs else {}
     main = campaign.criterion
     has_usual_question = (main.kind, main.question) == (QUALITY.kind, QUALITY.question)
     has_examples = original_of(main) == QUALITY
@@ -160,13 +164,20 @@ def receipt(outcome: Outcome, campaign: Campaign) -> Json:
 
 
 def _response(item: Item, rendered: bool) -> Json:
-    *earlier, last = replies_in(item.text)
+    if item.rival is None:
+        return {"id": item.pk} | _text(item.text, rendered)
+    left, right = (item.rival, item.text) if item.swapped else (item.text, item.rival)
+    return {"id": item.pk, "a": _text(left, rendered), "b": _text(right, rendered)}
+
+
+def _text(response: str, rendered: bool) -> Json:
+    *earlier, last = replies_in(response)
     extras = {
         "earlier": earlier,
         "html": rendered and to_html(last),
         "earlier_html": rendered and list(map(to_html, earlier)),
     }
-    return {"id": item.pk, "text": last} | {key: value for key, value in extras.items() if value}
+    return {"text": last} | {key: value for key, value in extras.items() if value}
 
 
 def _group(meaning: int, responses: Sequence[str], rendered: bool) -> Json:
@@ -191,7 +202,11 @@ def _answers(items: Iterable[Item], campaign: Campaign) -> list[Json]:
 
 def _label(item: Item, criterion: Criterion) -> Written | None:
     is_given = criterion.name in item.answers
-    return criterion.label_of(item.answers[criterion.name]) if is_given else None
+    return (
+        criterion.label_of(item.turned(criterion, item.answers[criterion.name]))
+        if is_given
+        else None
+    )
 
 
 def _feedback(item: Item, known: KnownAnswer, campaign: Campaign) -> Json:

@@ -2,6 +2,7 @@
 
 from itertools import groupby, islice
 from operator import itemgetter
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
@@ -13,14 +14,29 @@ SKIPPED = Exists(
 )
 """Matches the assignments whose last task was skipped."""
 
-Counted = dict[int, tuple[int, int]]
-"""The post and labeler of each assignment that counts, by its id."""
+Sheets = dict[int, tuple[int, int]]
+"""The post and labeler of each assignment whose ratings count, by its id."""
+Ballots = dict[int, tuple[int, int, int]]
+"""The post, labeler and round of each assignment whose votes count, by its id."""
 
 
-def counted_assignments(campaign: Campaign, *, with_excluded: bool = False) -> Counted:
-    """Pick for each post the first to finish its largest rated pool, up to the overlap.
+class Counted(NamedTuple):
+    """The assignments that count. Each part is empty if the campaign asks nothing of its kind."""
 
-    So all of a post's systems have the same labelers, whose strictness cannot pass for a gap.
+    sheets: Sheets
+    ballots: Ballots
+
+    @property
+    def labelers(self) -> list[int]:
+        """The labeler of each assignment of which anything counts."""
+        return [each[1] for each in (self.ballots or self.sheets).values()]
+
+
+def counted_work(campaign: Campaign, *, with_excluded: bool = False) -> Counted:
+    """Pick for each post the first to finish each of its pools, up to the overlap.
+
+    Ratings count only on the largest rated pool. So all of a post's systems have the same labelers,
+    whose strictness cannot pass for a gap. A vote holds both of its sides, so earlier pools' count.
     """
     unrated = Task.objects.filter(assignment=OuterRef("pk"), skipped=True, round=OuterRef("round"))
     rated = Assignment.objects.filter(
@@ -29,8 +45,15 @@ def counted_assignments(campaign: Campaign, *, with_excluded: bool = False) -> C
     if not with_excluded:
         rated = rated.filter(labeler__excluded=False)
     rows = rated.order_by("post", "-round", "finished_at", "pk")
-    counted: Counted = {}
-    for post, work in groupby(rows.values_list("post", "round", "pk", "labeler"), itemgetter(0)):
-        _round, newest = next(groupby(work, itemgetter(1)))
-        counted |= {pk: (post, labeler) for *_, pk, labeler in islice(newest, campaign.overlap)}
+    counted, has_singles, has_pairs = Counted({}, {}), campaign.has_singles, campaign.has_pairs
+    last_post = None
+    for (post, covered), work in groupby(
+        rows.values_list("post", "round", "pk", "labeler"), itemgetter(0, 1)
+    ):
+        for *_, pk, labeler in islice(work, campaign.overlap):
+            if has_singles and post != last_post:
+                counted.sheets[pk] = post, labeler
+            if has_pairs:
+                counted.ballots[pk] = post, labeler, covered
+        last_post = post
     return counted

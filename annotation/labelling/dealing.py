@@ -27,7 +27,7 @@ def next_task(labeler: Labeler, *, after: UUID | None = None) -> Task | NoTask:
     if labeler.campaign.stage != Stage.OPEN:
         through = shares.has_their_share(labeler) and not _open_tasks(labeler.pk)
         return NoTask("done" if through or labeler.campaign.stage == Stage.CLOSED else "paused")
-    # A try gives nothing only after someone else took the seat or a top-up was settled: this ends.
+    # A try gives nothing only after someone else took the seat, or work was settled unseen.
     while (outcome := _try_next_task(labeler, after)) is None:
         pass
     return outcome
@@ -65,7 +65,7 @@ def _try_next_task(labeler: Labeler, after: UUID | None) -> Task | NoTask | None
     if shares.has_their_share(labeler):
         return NoTask("done")
     if campaign.top_ups and not labeler.from_crowd and (behind := topups.first_due(labeler)):
-        return topups.bring_up_to_date(behind)
+        return topups.bring_up_to_date(behind, campaign)
 
     found = _post_for(labeler, after=last or 0)
     if not isinstance(found, int):
@@ -109,14 +109,21 @@ def _post_for(labeler: Labeler, *, after: int) -> int | NoTask | None:
     return lease.post_id
 
 
-def _assign(labeler: Labeler, post: Post, seat: int) -> Task:
+def _assign(labeler: Labeler, post: Post, seat: int) -> Task | None:
     lease_end = seats.lease_end(labeler.campaign)
     assignment = Assignment(
         post=post, labeler=labeler, seat=seat, leased_until=lease_end, round=post.round
     )
     writing.create(assignment)
     task = Task(labeler=labeler, assignment=assignment, round=post.round)
-    return composing.store(task, composing.first_items(post, labeler.campaign, labeler))
+    if items := composing.first_items(post, labeler.campaign, labeler):
+        return composing.store(task, items)
+    # All its pairs are of identical texts, which tie unseen.
+    assignment.leased_until = None
+    assignment.finished_at = task.finished_at = task.created_at
+    writing.update([assignment], "leased_until", "finished_at")
+    composing.store(task, [])
+    return None
 
 
 @prepared

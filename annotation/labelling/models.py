@@ -8,6 +8,7 @@ from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from annotation.campaigns.models import KnownAnswer, Labeler, Post
+from annotation.criteria.base import Criterion, Value
 
 
 class Assignment(models.Model):
@@ -90,6 +91,10 @@ class Task(models.Model):
         return TaskState.SKIPPED if self.skipped else TaskState.RATED
 
 
+Shown = tuple[str, str | None]
+"""What an item shows: a text, and in a pair its rival."""
+
+
 class ItemKind(models.TextChoices):
     REAL = "real"
     REPEAT = "repeat"
@@ -131,6 +136,18 @@ class Item(models.Model):
         constraints = (
             models.UniqueConstraint(fields=["task", "position"], name="one_item_a_place"),
         )
+
+    @property
+    def is_pair(self) -> bool:
+        return self.rival is not None
+
+    @property
+    def shown(self) -> Shown:
+        return self.text, self.rival
+
+    def turned(self, criterion: Criterion, value: Value) -> Value:
+        """Turn a stored answer into one for the sides as they are shown, or the reverse."""
+        return criterion.mirrored(value) if self.swapped else value
 
 
 CURRENT = Q(round__gte=F("post__round"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
-from annotation.campaigns.lifecycle import ANSWERED, is_filled
+from annotation.campaigns.lifecycle import dealable, is_filled
 from annotation.campaigns.models import Campaign, Labeler, Stage
 from annotation.campaigns.queries import has_waiting_additions
 from annotation.labelling import seats, shares, topups
@@ -39,7 +39,7 @@ class OwnProgress:
 
 
 def campaign_progress(campaign: Campaign) -> Progress:
-    posts = campaign.posts.filter(ANSWERED).count()
+    posts = campaign.posts.filter(dealable(campaign)).count()
     assignments = Assignment.objects.filter(labeler__campaign=campaign)
     whole = assignments.filter(CURRENT, leased_until=None, seat__isnull=False)
     by_post = whole.values("post").annotate(labelers=Count("pk"))

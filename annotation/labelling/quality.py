@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 
-from django.db.models import Count, Exists, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, Exists, OuterRef, Q, Subquery, Sum, TextField
+from django.db.models import Value as Constant
+from django.db.models.functions import Coalesce
 from msgspec.json import decode
 
 from annotation.campaigns.models import Campaign, Labeler
 from annotation.criteria.base import Rating, Value
 from annotation.criteria.kinds import ratings_in
-from annotation.labelling.counting import counted_assignments
+from annotation.labelling.counting import counted_work
 from annotation.labelling.models import ANSWERS, LABELS, RATED, Assignment, Item, ItemKind, Task
 
 
@@ -62,7 +64,7 @@ def records(campaign: Campaign, criteria: Sequence[Rating] = ()) -> list[Record]
     criteria, repeats = criteria or ratings_in(campaign.criteria), self_agreement(campaign)
     for record, criterion in product(by_id.values(), criteria):
         record.repeats.add(*repeats.get(criterion.name, {}).get(record.labeler.name, (0, 0)))
-    counted = Counter(labeler for _post, labeler in counted_assignments(campaign).values())
+    counted = Counter(counted_work(campaign).labelers)
     assignments = Assignment.objects.filter(labeler__in=by_id).values_list("labeler")
     rated = Task.objects.filter(assignment=OuterRef("pk"), skipped=False).exclude(finished_at=None)
     for pk, finished, working in assignments.annotate(
@@ -86,16 +88,18 @@ def self_agreement(campaign: Campaign) -> dict[str, dict[str, tuple[int, int]]]:
     """Count the repeats that got the same answer, and all repeats, by criterion and labeler."""
     if not campaign.repeats_a_task and not campaign.round:  # Top-ups have repeats too.
         return {}
-    first = Item.objects.filter(
-        LABELS, task__assignment=OuterRef("task__assignment"), text=OuterRef("text")
+    # No pair's rival is empty, as it sorts after the other text.
+    items = Item.objects.annotate(other=Coalesce("rival", Constant(""), output_field=TextField()))
+    same = {name: OuterRef(name) for name in ("task__assignment", "text", "other")}
+    first = items.filter(LABELS, **same)
+    repeats = items.filter(RATED, task__labeler__campaign=campaign, kind=ItemKind.REPEAT).annotate(
+        was=Subquery(first.values("answers")[:1])
     )
-    repeats = Item.objects.filter(
-        RATED, task__labeler__campaign=campaign, kind=ItemKind.REPEAT
-    ).annotate(was=Subquery(first.values("answers")[:1]))
     rows = repeats.order_by("task__labeler_id").values_list("task__labeler__name", "answers", "was")
     counts: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
     for (labeler, now, was), criterion in product(rows, ratings_in(campaign.criteria)):
-        name = criterion.name
+        if (name := criterion.name) not in now:  # It is not asked of this kind of item.
+            continue
         hits, trials = counts[name].get(labeler, (0, 0))
         is_same = was is not None and criterion.agrees(now[name], was[name])
         counts[name][labeler] = hits + is_same, trials + 1
@@ -107,21 +111,24 @@ def _compare_answers(
 ) -> None:
     items = Item.objects.filter(RATED, task__labeler__in=by_id).exclude(kind=ItemKind.PRACTICE)
     right, decoded = dict(campaign.known_answers.values_list("pk", "right")), cache(decode)
-    by_text: dict[tuple[int, str], dict[int, dict[str, Value]]] = defaultdict(dict)
-    for labeler, post, kind, text, given, known in (
+    by_text: dict[tuple[int, str, str | None], dict[int, dict[str, Value]]] = defaultdict(dict)
+    for labeler, post, kind, text, rival, given, known in (
         items.order_by()
-        .values_list("task__labeler", "task__assignment__post", "kind", "text", ANSWERS, "known")
+        .values_list(
+            "task__labeler", "task__assignment__post", "kind", "text", "rival", ANSWERS, "known"
+        )
         .iterator()
     ):
         record, answers = by_id[labeler], decoded(given)
         record.judgments += 1
         if kind == ItemKind.REAL:
-            by_text[post, text][labeler] = answers
+            by_text[post, text, rival][labeler] = answers
         for each in criteria if kind == ItemKind.CHECK else ():
             if each.name in right[known]:
                 record.checks.add(each.is_right(answers[each.name], right[known][each.name]))
     for answers_of, criterion in product(by_text.values(), criteria):
-        values = {labeler: answers[criterion.name] for labeler, answers in answers_of.items()}
+        name = criterion.name
+        values = {labeler: given[name] for labeler, given in answers_of.items() if name in given}
         trusted = Counter(v for each, v in values.items() if not by_id[each].labeler.excluded)
         for labeler, value in values.items():
             own = not by_id[labeler].labeler.excluded

@@ -1,10 +1,19 @@
-"""Which answer counts where a labeler was shown one text several times."""
+"""Which answer counts where a labeler was shown one text or pair several times."""
 
 from annotation.campaigns.models import Campaign
 from annotation.criteria.base import Value
 from annotation.criteria.kinds import ratings_in
 from annotation.database import writing
-from annotation.labelling.models import LABELS, RATED, Assignment, Item, ItemKind, Task, TaskState
+from annotation.labelling.models import (
+    LABELS,
+    RATED,
+    Assignment,
+    Item,
+    ItemKind,
+    Shown,
+    Task,
+    TaskState,
+)
 
 
 def is_correction(
@@ -23,10 +32,10 @@ def is_correction(
     if item.kind != ItemKind.REPEAT or task.state != TaskState.RATED or meaning == item.meaning:
         return False
     same = Item.objects.filter(LABELS, task__assignment=task.assignment_id, text=item.text)
-    return after in map(ratings, same.values_list("answers", flat=True))
+    return after in map(ratings, same.filter(rival=item.rival).values_list("answers", flat=True))
 
 
-def standing_items(assignment: Assignment, *, before: int | None = None) -> dict[str, Item]:
+def standing_items(assignment: Assignment, *, before: int | None = None) -> dict[Shown, Item]:
     """Pick each text's last corrected item, or else its first, in the rounds `before` one."""
     items = _showings(assignment)
     if before is not None:
@@ -39,7 +48,7 @@ def credit_corrections(assignment: Assignment) -> None:
     items, changed = _showings(assignment), []
     standing = _standing(items)
     for item in items:
-        kind = ItemKind.REAL if standing[item.text] is item else ItemKind.REPEAT
+        kind = ItemKind.REAL if standing[item.shown] is item else ItemKind.REPEAT
         if kind != item.kind:
             item.kind = kind
             changed.append(item)
@@ -51,11 +60,11 @@ def _showings(assignment: Assignment) -> list[Item]:
     return list(items.select_related("task").order_by("task__created_at", "position"))
 
 
-def _standing(items: list[Item]) -> dict[str, Item]:
+def _standing(items: list[Item]) -> dict[Shown, Item]:
     def corrected(item: Item) -> float:
         return item.corrected_at.timestamp() if item.corrected_at else 0
 
-    standing: dict[str, Item] = {}
+    standing: dict[Shown, Item] = {}
     for item in items:
-        standing[item.text] = max(standing.get(item.text, item), item, key=corrected)
+        standing[item.shown] = max(standing.get(item.shown, item), item, key=corrected)
     return standing

@@ -5,7 +5,7 @@ groups that the labeler is shown, and are grouped again. It is not blind: a labe
 the post knows which texts are new.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import count
 
 from django.db import transaction
@@ -15,7 +15,7 @@ from annotation.campaigns.lifecycle import lock
 from annotation.campaigns.models import Campaign, Event, Labeler
 from annotation.campaigns.queries import has_waiting_additions
 from annotation.labelling import composing, repeats, seats
-from annotation.labelling.models import CURRENT, Assignment, Item, ItemKind, Task
+from annotation.labelling.models import CURRENT, Assignment, Item, Shown, Task
 
 _FEWEST_DECOYS = 2
 
@@ -58,14 +58,16 @@ def first_due(labeler: Labeler) -> Assignment | None:
     return first.assignment if first else None
 
 
-def bring_up_to_date(assignment: Assignment) -> Task | None:
+def bring_up_to_date(assignment: Assignment, campaign: Campaign) -> Task | None:
     """Make an assignment's top-up, or mark it as current if it needs none."""
     # Locked, so that no correction to the earlier answers comes in between.
     assignment.post = seats.lock_post(assignment.post_id)
     if not Assignment.objects.filter(pk=assignment.pk, seat__isnull=False).exists():
         return None  # It was skipped or replaced meanwhile.
-    earlier = _earlier_groups(assignment, before=assignment.post.round)
-    if new := [text for text in composing.pool_of(assignment.post) if text not in earlier]:
+    earlier = repeats.standing_items(assignment, before=assignment.post.round)
+    if new := [
+        each for each in composing.pool_of(assignment.post, campaign) if each not in earlier
+    ]:
         return _top_up(assignment, new, earlier)
     Assignment.objects.filter(pk=assignment.pk).update(round=assignment.post.round)
     return None
@@ -74,7 +76,8 @@ def bring_up_to_date(assignment: Assignment) -> Task | None:
 def link_groups(task: Task) -> None:
     """Number a finished top-up's groups as the assignment's earlier tasks do."""
     assert task.assignment
-    earlier = _earlier_groups(task.assignment, before=task.round)
+    standing = repeats.standing_items(task.assignment, before=task.round).values()
+    earlier = {item.text: _group_of(item) for item in standing if not item.is_pair}
     linked = {number: earlier[texts[0]] for number, texts in enumerate(task.groups, 1)}
     grouped = list(task.items.exclude(meaning=None))
     for item in grouped:
@@ -90,22 +93,21 @@ def link_groups(task: Task) -> None:
     Item.objects.bulk_update(grouped, ["linked_meaning"])
 
 
-def _earlier_groups(assignment: Assignment, *, before: int) -> dict[str, int | None]:
-    """Give each text that was labelled before that round, and its group if it has one."""
-    return {
-        text: item.meaning if item.linked_meaning is None else item.linked_meaning
-        for text, item in repeats.standing_items(assignment, before=before).items()
-    }
+def _group_of(item: Item) -> int | None:
+    return item.meaning if item.linked_meaning is None else item.linked_meaning
 
 
-def _top_up(assignment: Assignment, new: list[str], earlier: dict[str, int | None]) -> Task:
-    wanted = min(len(earlier), max(_FEWEST_DECOYS, len(new)))
-    decoys = composing.shuffler.sample(list(earlier), wanted)
+def _top_up(assignment: Assignment, new: list[Shown], earlier: dict[Shown, Item]) -> Task:
+    items = composing.real_items(assignment.post, new)
+    decoys: list[Item] = []
+    for is_pair, count_new in Counter(item.is_pair for item in items).items():
+        alike = [item for item in earlier.values() if item.is_pair == is_pair]
+        decoys += composing.shuffler.sample(alike, min(len(alike), max(_FEWEST_DECOYS, count_new)))
     groups = defaultdict(list)
-    for text, group in earlier.items():
-        if group is not None and text not in decoys:
-            groups[group].append(text)
-    items = [Item(text=text) for text in new] + [Item(text=t, kind=ItemKind.REPEAT) for t in decoys]
+    for item in earlier.values():
+        if (group := _group_of(item)) is not None and item not in decoys:
+            groups[group].append(item.text)
+    items += map(composing.repeat_of, decoys)
     composing.shuffler.shuffle(items)
     task = Task(
         labeler_id=assignment.labeler_id,
@@ -113,4 +115,4 @@ def _top_up(assignment: Assignment, new: list[str], earlier: dict[str, int | Non
         round=assignment.post.round,
         groups=list(groups.values()),
     )
-    return composing.store(task, items)
+    return composing.store(task, composing.singles_first(items))

@@ -16,7 +16,7 @@ from annotation.campaigns.known_answers import (
 )
 from annotation.campaigns.lifecycle import lock_draft
 from annotation.campaigns.models import KnownAnswer, System
-from annotation.campaigns.settings import SETTINGS
+from annotation.campaigns.settings import PAIR_SETTINGS, SETTINGS
 from annotation.criteria.default import on_scale
 from annotation.criteria.kinds import ratings_in
 from annotation.criteria.levels import Levels, level_names
@@ -51,9 +51,16 @@ class Settings(_Editing, ScaleForm, SettingsForm):  # type: ignore[misc]
             self.intro = _("A change of the lowest acceptable level is logged for readers to see.")
         for name in () if self._scale else ScaleForm.base_fields:
             del self.fields[name]
+        if self.campaign.has_pairs and self.campaign.collects:
+            names = self.campaign.systems.values_list("name", flat=True)
+            choices = [("", "–"), *((name, name) for name in names)]
+            self.fields["baseline"].widget = forms.Select(choices=choices)
+        else:
+            for name in PAIR_SETTINGS:
+                del self.fields[name]
 
     def current(self) -> dict[str, Any]:
-        stored = {name: getattr(self.campaign, name) for name in SETTINGS}
+        stored = {name: getattr(self.campaign, name) for name in SETTINGS if name in self.fields}
         if scale := self._scale:
             stored |= {"levels": scale.allowed, "acceptable_from": scale.acceptable_from or ""}
         return stored

@@ -1,6 +1,7 @@
 """What a campaign's results need to know besides its labels."""
 
 import json
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -71,12 +72,10 @@ def comparable_names(campaign: Campaign) -> list[str]:
 
 def plan_of(campaign: Campaign) -> AnalysisPlan | None:
     """Give the analysis plan, less what a later change of scale or systems has made void."""
-    try:
-        measure = Measure.parse(
-            campaign.main_measure, campaign.criterion, grouped=campaign.grouping
-        ).key
-    except UserError:
-        measure = ""
+    measure = ""
+    if named := campaign.main_measure:
+        with suppress(UserError):
+            measure = Measure.parse(named, campaign.criterion, grouped=campaign.grouping).key
     groups = {each.name: each.seed_of or each.name for each in campaign.systems.all()}
     pair = [groups.get(name, name) for name in campaign.main_comparison]
     first, second = pair if len(set(pair).intersection(groups.values())) == 2 else ("", "")

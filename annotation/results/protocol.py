@@ -3,19 +3,19 @@
 from django.db.models import Count, F, Max, Min, Sum
 
 from annotation.campaigns.findings import THREATS
-from annotation.campaigns.lifecycle import ANSWERED
+from annotation.campaigns.lifecycle import dealable
 from annotation.campaigns.models import Campaign, Event, KnownAnswer
 from annotation.campaigns.queries import known_answer_counts
 from annotation.campaigns.review import assumed_seconds_a_task
 from annotation.labelling.blind import guidelines_text
-from annotation.labelling.counting import SKIPPED, counted_assignments
+from annotation.labelling.counting import SKIPPED, counted_work
 from annotation.labelling.models import Assignment, Task
 from annotation.labelling.progress import campaign_progress, count_flagged_posts
 from annotation.scoring.study import AcceptedThreat, Protocol
 
 
 def protocol_of(campaign: Campaign) -> Protocol:
-    posts, known = campaign.posts.filter(ANSWERED).count(), known_answer_counts(campaign)
+    posts, known = campaign.posts.filter(dealable(campaign)).count(), known_answer_counts(campaign)
     tasks = Task.objects.filter(labeler__campaign=campaign, assignment__isnull=False)
     work = tasks.exclude(finished_at=None).aggregate(
         seconds=Sum("active_seconds", default=0.0),
@@ -70,7 +70,7 @@ def _topped_up_posts(campaign: Campaign) -> int:
 def _replaced_posts(campaign: Campaign) -> int:
     finished = Assignment.objects.filter(~SKIPPED, labeler__campaign=campaign, leased_until=None)
     rows = list(finished.filter(labeler__excluded=False).values_list("pk", "post", "round"))
-    counted = counted_assignments(campaign)
+    counted = counted_work(campaign).sheets
     newest = {post: number for pk, post, number in rows if pk in counted}
     return len({post for _pk, post, number in rows if number < newest.get(post, 0)})
 

@@ -1,7 +1,7 @@
 """A campaign's counted labels, each credited to every system that gave the text."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import groupby
 from operator import itemgetter
@@ -12,11 +12,13 @@ from msgspec.json import decode
 from annotation.campaigns.models import Campaign, Response
 from annotation.campaigns.queries import post_texts
 from annotation.criteria.base import Criterion, Rating, Value
-from annotation.labelling.counting import Counted, counted_assignments
+from annotation.criteria.kinds import asked_of
+from annotation.labelling.counting import Counted, Sheets, counted_work
 from annotation.labelling.models import ANSWERS, GROUP, LABELS, RATED, Assignment, Item, ItemKind
 from annotation.labelling.uploaded import uploaded_answers
 from annotation.results.about import about_campaign
 from annotation.results.uploaded_archives import surplus_work
+from annotation.results.votes import Names, Voted, collected_votes, vote_table
 from annotation.scoring.study import Label, LazyTables, Study
 from models_core.text.posts import pooled_text
 
@@ -34,18 +36,22 @@ def campaign_study(
     `with_excluded`: as if nobody had been excluded. `counted`: as it was read earlier.
     """
     if campaign.collects:
-        if counted is None:
-            counted = counted_assignments(campaign, with_excluded=with_excluded)
-        rated, awaited = _collected(campaign, counted)
+        counted = counted or counted_work(campaign, with_excluded=with_excluded)
+        rated, voted, awaited = _collected(campaign, counted)
     else:
-        rated, awaited = _uploaded(campaign, with_excluded), []
+        rated, voted, awaited = _uploaded(campaign, with_excluded), [], []
     about = about_campaign(campaign, with_excluded=with_excluded, awaited_posts=awaited)
-    tables = LazyTables(campaign.criteria, lambda each: _table(rated, each, campaign.criterion))
+
+    def table(criterion: Criterion) -> list[Label]:
+        if criterion in asked_of(campaign.criteria, pair=True):
+            return vote_table(voted, criterion)
+        return _table(rated, criterion, campaign.criterion)
+
     posts = campaign.posts.exclude(context="", category="").values_list(
         "key", "context", "category"
     )
     return Study(
-        tables,
+        LazyTables(campaign.criteria, table),
         campaign.grouping,
         about,
         contexts={key: context for key, context, _category in posts if context},
@@ -68,9 +74,19 @@ def _table(rated: list[Rated], criterion: Criterion, main: Rating) -> list[Label
     ]
 
 
-def _collected(campaign: Campaign, counted: Counted) -> tuple[list[Rated], list[str]]:
+def _collected(campaign: Campaign, counted: Counted) -> tuple[list[Rated], list[Voted], list[str]]:
+    """Credit the counted work, and list the labelled posts in which something awaits labels."""
+    names = _names(campaign)
+    rated, unrated = _ratings(campaign, counted.sheets, names) if campaign.has_singles else ([], ())
+    voted, unjudged = (
+        collected_votes(campaign, counted.ballots, names) if campaign.has_pairs else ([], ())
+    )
+    return rated, voted, sorted({*unrated, *unjudged})
+
+
+def _ratings(campaign: Campaign, counted: Sheets, names: Names) -> tuple[list[Rated], set[str]]:
     """Credit answers to responses, and list the labelled posts with a list that nobody rated."""
-    sheets, (posts, systems, labelers) = _sheets(campaign, counted), _names(campaign)
+    sheets, (posts, systems, labelers) = _sheets(campaign, counted), names
     rows = (
         _responses(campaign, systems)
         .filter(_dealt("post"))
@@ -97,12 +113,12 @@ def _collected(campaign: Campaign, counted: Counted) -> tuple[list[Rated], list[
             rated += [(response, labelers[labeler], *sheet[key]) for labeler, sheet in whole]
         if not whole:
             awaited.add(posts[post][0])
-    return rated, sorted(awaited)
+    return rated, awaited
 
 
-def _sheets(campaign: Campaign, counted: Counted) -> dict[int, dict[int, AnswersByText]]:
+def _sheets(campaign: Campaign, counted: Sheets) -> dict[int, dict[int, AnswersByText]]:
     """Read the counted answers, by post and labeler."""
-    items = Item.objects.filter(LABELS, task__labeler__campaign=campaign).order_by(
+    items = Item.objects.filter(LABELS, task__labeler__campaign=campaign, rival=None).order_by(
         "task__labeler_id"
     )
     sheets: dict[int, dict[int, AnswersByText]] = defaultdict(lambda: defaultdict(dict))
@@ -126,7 +142,7 @@ def _comments_on_repeats(campaign: Campaign) -> Iterator[tuple[int, str, str, st
     """Find the comments on repeats. They are kept, as nobody can tell which showing counts."""
     names = [each.name for each in campaign.criteria if not isinstance(each, Rating)]
     repeats = Item.objects.filter(RATED, task__labeler__campaign=campaign, kind=ItemKind.REPEAT)
-    rows = repeats.values_list("task__assignment", "text", "answers")
+    rows = repeats.filter(rival=None).values_list("task__assignment", "text", "answers")
     for assignment, text, answers in rows if names else ():
         yield from ((assignment, text, name, answers[name]) for name in names if answers.get(name))
 
@@ -149,7 +165,7 @@ def _uploaded(campaign: Campaign, with_excluded: bool) -> list[Rated]:
     return uploaded_answers(campaign, responses, labelers, left_out=surplus)
 
 
-def _responses(campaign: Campaign, systems: dict[int, str]) -> QuerySet[Response]:
+def _responses(campaign: Campaign, systems: Mapping[int, str]) -> QuerySet[Response]:
     """Give the judged responses, less those of a system added after the names were read."""
     return Response.objects.judged_in(campaign).filter(system__in=systems)
 
@@ -158,10 +174,10 @@ def _dealt(post: str) -> Exists:
     return Exists(Assignment.objects.filter(post=OuterRef(post)))
 
 
-def _names(campaign: Campaign) -> tuple[dict[int, tuple[str, str]], dict[int, str], dict[int, str]]:
+def _names(campaign: Campaign) -> Names:
     """Read the names of posts, systems and labelers, by their rows."""
     posts = campaign.posts.filter(_dealt("pk")) if campaign.collects else campaign.posts.all()
-    return (
+    return Names(
         post_texts(posts),
         dict(campaign.systems.values_list("pk", "name")),
         dict(campaign.labelers.values_list("pk", "name")),
