@@ -60,7 +60,7 @@ class Settings(_Editing, ScaleForm, SettingsForm):  # type: ignore[misc]
                 del self.fields[name]
 
     def current(self) -> dict[str, Any]:
-        stored = {name: getattr(self.campaign, name) for name in SETTINGS if name in self.fields}
+        stored = {name: getattr(self.campaign, name) for name in SETTINGS}
         if scale := self._scale:
             stored |= {"levels": scale.allowed, "acceptable_from": scale.acceptable_from or ""}
         return stored

@@ -8,7 +8,7 @@ from rest_framework import serializers as s
 from annotation.campaigns import findings, models, queries
 from annotation.campaigns.crowd import crowd_of, public_link
 from annotation.campaigns.labelers import invite_link, token_of
-from annotation.campaigns.settings import SETTINGS
+from annotation.campaigns.settings import PAIR_SETTINGS, SETTINGS
 from annotation.labelling.obstacles import labelers_needed, obstacles
 from annotation.labelling.progress import campaign_progress
 from annotation.scoring import styles
@@ -147,6 +147,13 @@ class CampaignSerializer(s.ModelSerializer[models.Campaign]):
             *("obstacles", "labelers_needed", "additions_wait"),
             *("labelers", "crowd", "members", "progress", "notes", "login_link"),
         ]
+        extra_kwargs: ClassVar = {name: {"required": False} for name in PAIR_SETTINGS}
+
+    def to_representation(self, instance: models.Campaign) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        for name in () if instance.has_pairs else PAIR_SETTINGS:
+            del shown[name]
+        return shown
 
     def get_obstacles(self, campaign: models.Campaign) -> list[str]:
         return obstacles(campaign)
