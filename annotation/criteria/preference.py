@@ -22,7 +22,8 @@ class Preference(Rating, frozen=True, kw_only=True, tag="preference"):
 
     @property
     def outline(self) -> str:
-        return " · ".join(each["name"] for each in self._options)
+        names = [each["name"] for each in self._options]
+        return " · ".join([*names, *[_("Does not apply")] * self.optional])
 
     def for_labelers(self) -> dict[str, Any]:
         return super().for_labelers() | {"options": self._options}

@@ -4,8 +4,9 @@ from typing import Any
 
 from annotation.criteria.base import Criterion
 from annotation.criteria.default import QUALITY
-from annotation.criteria.kinds import Criteria
+from annotation.criteria.kinds import Criteria, asked_of
 from annotation.criteria.levels import Levels
+from annotation.criteria.preference import Preference
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
 
@@ -90,10 +91,16 @@ _ASSISTANT = (
     ),
 )
 
+_BETTER = Preference(
+    name=gettext_noop("better"),
+    question=gettext_noop("All in all, which response would you rather get?"),
+)
+
 READY_MADE: dict[str, tuple[str, Criteria]] = {
     "erm": (gettext_noop("The ERM paper’s"), (QUALITY,)),
     "dialogue": (gettext_noop("Open-domain dialogue"), _DIALOGUE),
     "assistant": (gettext_noop("An assistant’s answers"), _ASSISTANT),
+    "side-by-side": (gettext_noop("Side by side"), (_BETTER,)),
 }
 """The title and the criteria of each set, by its name in `--criteria`."""
 
@@ -104,14 +111,20 @@ def original_of(criterion: Criterion) -> Criterion | None:
     return next((each for each in every if _wording(each) == _wording(criterion)), None)
 
 
+def all_as_shown(criteria: Criteria) -> list[dict[str, Any]]:
+    """Describe criteria to the labelling page, and mark those that are asked of pairs."""
+    of_pairs = asked_of(criteria, pair=True)
+    return [as_shown(each) | ({"of_pairs": True} if each in of_pairs else {}) for each in criteria]
+
+
 def as_shown(criterion: Criterion) -> dict[str, Any]:
-    """Describe it to the labelling page. Only our own wording is translated, never an admin's."""
+    """Describe one criterion. Only our own wording is translated, never an admin's."""
     shown, original = criterion.for_labelers(), original_of(criterion)
     has_our_name = original is not None and original.name == criterion.name
     shown["title"] = _(criterion.name) if has_our_name else criterion.name
     if original or criterion.question == QUALITY.question:
         shown["question"] = _(criterion.question)
-    for level in shown["levels"] if original else ():
+    for level in shown.get("levels", ()) if original else ():
         level |= {"name": _(level["name"]), "hint": level["hint"] and _(level["hint"])}
     return shown
 
@@ -119,4 +132,4 @@ def as_shown(criterion: Criterion) -> dict[str, Any]:
 def _wording(criterion: Criterion) -> object:
     if isinstance(criterion, Levels):
         return criterion.question, criterion.levels, criterion.descriptions
-    return None
+    return criterion.kind, criterion.question

@@ -8,7 +8,7 @@ from annotation.campaigns.access import access_campaign
 from annotation.campaigns.models import Role
 from annotation.criteria.definitions import CriterionError, criteria_in, read_criteria
 from annotation.criteria.kinds import Criteria, as_data
-from annotation.criteria.ready_made import READY_MADE, as_shown
+from annotation.criteria.ready_made import READY_MADE, all_as_shown
 from annotation.limits import MAX_CRITERIA_CHARACTERS
 from models_core.errors import UserError
 from models_core.files.source import UserFile
@@ -26,7 +26,7 @@ def preview_criteria(request: HttpRequest, slug: str) -> JsonResponse:
         return JsonResponse({"error": str(error), "number": error.number})
     except UserError as error:
         return JsonResponse({"error": str(error)})
-    return JsonResponse({"criteria": as_data(criteria), "shown": list(map(as_shown, criteria))})
+    return JsonResponse({"criteria": as_data(criteria), "shown": all_as_shown(criteria)})
 
 
 def _sent(request: HttpRequest) -> Criteria:

@@ -118,7 +118,8 @@ criteria = click.option(
     "--criteria",
     type=CriteriaType(),
     metavar="FILE|NAME",
-    help="What is asked of each response: a YAML or JSON file, or erm, dialogue or assistant.",
+    help="What labelers are asked: a YAML or JSON file, or erm, dialogue, assistant or "
+    "side-by-side.",
 )
 scale = click.option(
     "--scale", help="The levels of one criterion, worst first.  [default: Bad,Normal,Good]"

@@ -17,11 +17,17 @@ export function draw(controls) {
 
 /** Leaves the focus in the form. */
 export function turnTo(place) {
-  if (item) questions.ask(item, Math.min(place, item.labels.length - 1));
+  if (item) ask(Math.min(place, item.labels.length - 1));
+}
+
+function ask(place) {
+  const isOfPairs = Boolean(questions.controls[place].criterion.of_pairs);
+  [byId("example").hidden, byId("example-pair").hidden] = [isOfPairs, !isOfPairs];
+  questions.ask(item, place);
 }
 
 function choose(place) {
-  questions.ask(item, place);
+  ask(place);
   questions.focus();
 }
 

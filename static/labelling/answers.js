@@ -1,14 +1,24 @@
 // One task's answers. What to ask next follows from them, so a reload resumes where it left off.
 
+/** An item is one response, or a pair of them: `a` on the left and `b` on the right. */
+export const isPair = (item) => "a" in item;
+
+/** A label is null until it is given, and undefined for a criterion that is not asked of its item. */
+export const isAsked = (label) => label !== undefined;
+export const isGiven = (label) => isAsked(label) && label !== null;
+
 export class Answers {
   /** For each action, the items that it changed and what they were. */
   #history = [];
 
-  /** An item has `labels`: for each of the `controls`, its label or null. */
+  /** An item has `labels`: for each of the `controls`, its label so far. */
   constructor(task, controls, { grouping, onChange }) {
-    const labels = controls.map(() => null);
-    this.items = task.responses.map((response) => ({ ...response, labels, meaning: null }));
     this.controls = controls;
+    this.items = task.responses.map((item) => ({
+      ...item,
+      labels: this.#askedOf(item, []),
+      meaning: null,
+    }));
     this.earlierGroups = task.groups ?? [];
     this.grouping = grouping && !task.practice;
     this.onChange = (items) => onChange(items.map((item) => this.#asSent(item)));
@@ -17,17 +27,25 @@ export class Answers {
   /** Takes in answers given earlier or elsewhere, and makes them what undo takes back. */
   adopt(answers) {
     for (const answer of answers) {
-      const [labels, meaning] = [this.inOrder(answer.label, answer.criteria), answer.meaning];
+      const [labels, meaning] = [this.labelsIn(answer), answer.meaning ?? null];
       Object.assign(this.item(answer.response), { labels, meaning });
     }
-    const rated = this.items.flatMap((item) =>
+    const ratings = (item) =>
       item.labels.flatMap((label, place) => {
-        const labels = item.labels.map((each, n) => (n < place ? each : null));
-        return label === null ? [] : [[[item, { labels, meaning: null }]]];
-      }),
-    );
+        const labels = this.#askedOf(item, item.labels.slice(0, place));
+        return isGiven(label) ? [[[item, { labels, meaning: null }]]] : [];
+      });
     const grouped = this.items.filter((item) => item.meaning !== null);
-    this.#history = [...rated, ...grouped.map((item) => [[item, { meaning: null }]])];
+    this.#history = [
+      ...this.#singles.flatMap(ratings),
+      ...grouped.map((item) => [[item, { meaning: null }]]),
+      ...this.#pairs.flatMap(ratings),
+    ];
+  }
+
+  /** Gives the `labels` that an item has by one of the API's answers. */
+  labelsIn({ response, label, criteria }) {
+    return this.#askedOf(this.item(response), this.inOrder(label, criteria));
   }
 
   /** Lists by criterion what the API gives in two parts: the main one's, and the rest by name. */
@@ -43,16 +61,19 @@ export class Answers {
   /** `{name, item, done, total}`: the step, the item that it is about, and how far along it is. */
   get step() {
     const unrated = this.items.find(({ labels }) => labels.includes(null));
-    if (unrated) return this.stepAt(unrated, unrated.labels.indexOf(null));
+    const rating = unrated && this.stepAt(unrated, unrated.labels.indexOf(null));
+    // Single responses are rated and then grouped, and the pairs come last.
+    if (unrated && !isPair(unrated)) return rating;
     const total = this.#toGroup.length;
     const left = this.#toGroup.filter(({ meaning }) => meaning === null);
     if (left.length) return { name: "group", item: left[0], done: total - left.length, total };
-    return { name: "review" };
+    return rating ?? { name: "review" };
   }
 
   /** The step that asks `item` the criterion at `place`. */
   stepAt(item, place) {
-    return { name: "rate", item, place, done: this.items.indexOf(item), total: this.items.length };
+    const alike = isPair(item) ? this.#pairs : this.#singles;
+    return { name: "rate", item, place, done: alike.indexOf(item), total: alike.length };
   }
 
   get questionsLeft() {
@@ -128,6 +149,21 @@ export class Answers {
     const undone = place < 0 ? null : { item, place, label: item.labels[place] };
     this.onChange(changes.map(([each, before]) => Object.assign(each, before)));
     return undone;
+  }
+
+  get #singles() {
+    return this.items.filter((item) => !isPair(item));
+  }
+
+  get #pairs() {
+    return this.items.filter(isPair);
+  }
+
+  /** Keeps the `labels` of the criteria that are asked of `item`, with null for any that it lacks. */
+  #askedOf(item, labels) {
+    return this.controls.map(({ criterion }, n) =>
+      Boolean(criterion.of_pairs) === isPair(item) ? (labels[n] ?? null) : undefined,
+    );
   }
 
   get #toGroup() {

@@ -1,5 +1,6 @@
 // Lays out a task of short plain texts. Any other gets reading/layout.js, which has the same parts.
 
+import { isPair } from "./answers.js";
 import { byId, element, showText } from "./dom.js";
 
 // In bytes, by which a Chinese character counts for three letters.
@@ -10,14 +11,24 @@ const GLIMPSE_PIXELS = 80; // About three lines.
 const sizeOf = (text) => new TextEncoder().encode(text).length;
 const isLong = (text) => sizeOf(text) > LONG_TEXT || text.split("\n").length > 4;
 
-export async function layoutFor({ post, turns, turns_html: html, responses }) {
-  const needsRoom =
+export async function layoutFor(task) {
+  const layout = needsRoom(task) ? await import("./reading/layout.js") : plain;
+  if (!byId("pair")) return layout;
+  return (await import("./pairs/layout.js")).withPairs(layout, task);
+}
+
+function needsRoom({ post, turns, turns_html: html, responses }) {
+  return (
     html ||
     sizeOf(post) > LONG_POST ||
     turns.some(isLong) ||
-    responses.some(({ text, earlier }) => earlier || isLong(text));
-  return needsRoom ? import("./reading/layout.js") : plain;
+    responses
+      .flatMap((item) => (isPair(item) ? [item.a, item.b] : item))
+      .some(({ text, earlier }) => earlier || isLong(text))
+  );
 }
+
+const typed = (text) => element("div", { className: "typed", dir: "auto" }, text);
 
 const plain = {
   showPost({ turns, speakers, context }) {
@@ -36,6 +47,9 @@ const plain = {
     byId("response").textContent = item.text;
     byId("response").classList.toggle("long", item.text.length > LONG_RESPONSE);
   },
+
+  /** Draws responses that are to be shown together. Each is `{earlier, last}`, as elements. */
+  branch: (responses) => responses.map(({ text }) => ({ earlier: [], last: text && typed(text) })),
 
   quote: ({ text }) => element("span", { className: "typed", dir: "auto" }, text),
 

@@ -1,5 +1,6 @@
-// Asks a response's criteria in turn. All are drawn in one place, so nothing moves between them.
+// Asks an item's criteria in turn. All are drawn in one place, so nothing moves between them.
 
+import { isAsked, isGiven } from "./answers.js";
 import { element } from "./dom.js";
 
 export class Questions {
@@ -38,7 +39,10 @@ export class Questions {
     const [before, label] = [this.#asked, item.labels[place]];
     if (before?.item === item && before.place === place && before.label === label) return false;
     this.#asked = { item, place, label };
-    this.#panes.forEach((each, n) => (each.inert = n !== place));
+    this.#panes.forEach((each, n) => {
+      each.inert = n !== place;
+      each.hidden = !isAsked(item.labels[n]);
+    });
     this.controls[place].show(draft ?? label);
     return true;
   }
@@ -65,12 +69,14 @@ export class Questions {
 
   #showTabs(labels, place) {
     this.#tabs.forEach((each, n) => {
-      each.lastChild.textContent = labels[n] === null ? "" : this.controls[n].describe(labels[n]);
+      each.lastChild.textContent = isGiven(labels[n]) ? this.controls[n].describe(labels[n]) : "";
+      each.hidden = !isAsked(labels[n]);
       each.ariaCurrent = n === place ? "step" : null;
     });
     const current = this.#tabs[place];
     if (!current) return;
     const row = current.parentElement;
+    row.hidden = labels.filter(isAsked).length < 2;
     row.scrollLeft = current.offsetLeft - (row.clientWidth - current.offsetWidth) / 2;
   }
 }

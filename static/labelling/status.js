@@ -1,5 +1,6 @@
 // Draws what surrounds the task: saving, refusals, conflicts, progress and waiting.
 
+import { isAsked } from "./answers.js";
 import { byId, element, showText } from "./dom.js";
 
 const LEAVE_MILLISECONDS = 3000;
@@ -19,11 +20,13 @@ export function showRefusal(message, { canGoOn, outbox } = {}) {
 
 export function showConflicts({ outbox, answers, controls, task: { layout } }) {
   const describeOne = (label, place) => {
+    if (!isAsked(label)) return [];
     const name = controls.length > 1 ? `${controls[place].criterion.title}: ` : "";
     return name + (label === null ? "–" : controls[place].describe(label));
   };
-  const describe = ({ label, criteria, meaning }) =>
-    answers.inOrder(label, criteria).map(describeOne).join(" · ") + (meaning ? ` #${meaning}` : "");
+  const describe = (stored) =>
+    answers.labelsIn(stored).flatMap(describeOne).join(" · ") +
+    (stored.meaning ? ` #${stored.meaning}` : "");
   const lines = Array.from(outbox.conflicts.values(), (stored) =>
     element("li", {}, layout.quote(answers.item(stored.response)), ` → ${describe(stored)}`),
   );

@@ -1,5 +1,6 @@
 // Draws the task in hand.
 
+import { isGiven, isPair } from "./answers.js";
 import { byId, element, showText } from "./dom.js";
 import { Questions } from "./questions.js";
 
@@ -57,7 +58,7 @@ export function showWork(work, { isFirst } = {}) {
 export function showAnswers({ answers, outbox, controls, task }) {
   if (!byId("given").open) return;
   const unsent = new Set(outbox.unsent.map(({ response }) => response));
-  const rated = answers.items.filter(({ labels }) => labels.some((label) => label !== null));
+  const rated = answers.items.filter(({ labels }) => labels.some(isGiven));
   // Left alone if nothing has changed, so that the focus stays where the labeler put it.
   const state = JSON.stringify([rated, ...unsent]);
   if (state === shownAnswers) return;
@@ -81,7 +82,7 @@ function showResponse(item, { controls, task }) {
   shownItem = item;
   task.layout.showResponse(item);
   // Most keys leave the response in place, so the one that brings another must be noticed.
-  if (controls.length > 1) byId("response").animate(NEW_RESPONSE, 600);
+  if (controls.length > 1 && item && !isPair(item)) byId("response").animate(NEW_RESPONSE, 600);
 }
 
 function showFeedback({ verdicts, explanation }) {
@@ -135,7 +136,7 @@ function answerRow({ id, labels, meaning }, quote, controls, isUnsent) {
   const button = (dataset, ...caption) =>
     element("button", { className: "small", dataset: { ...dataset, value: id } }, ...caption);
   const labelButton = (label, place) => {
-    if (label === null) return [];
+    if (!isGiven(label)) return [];
     const { title } = controls[place].criterion;
     const answer = controls[place].describe(label);
     const named = [element("small", {}, title), " ", element("strong", {}, answer)];

@@ -1,7 +1,7 @@
 // The task in hand: its answers, its outbox, and any question that is put on top of those.
 
 import { Likeness } from "./likeness.js";
-import { Answers } from "./answers.js";
+import { Answers, isGiven } from "./answers.js";
 
 export class Work {
   /** The task to follow, once it has been fetched. */
@@ -152,5 +152,5 @@ export class Work {
   }
 }
 
-const isAnswered = ({ item, place }) => item.labels[place] !== null;
+const isAnswered = ({ item, place }) => isGiven(item.labels[place]);
 const draftKey = ({ item, place }) => `rejoinder:draft:${item.id}:${place}`;

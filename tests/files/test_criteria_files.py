@@ -11,7 +11,8 @@ from annotation.criteria.default import QUALITY
 from annotation.criteria.definitions import chosen_criteria, criteria_from, read_criteria
 from annotation.criteria.kinds import as_data
 from annotation.criteria.levels import Levels
-from annotation.criteria.ready_made import READY_MADE
+from annotation.criteria.preference import Preference
+from annotation.criteria.ready_made import READY_MADE, all_as_shown
 from annotation.criteria.slider import Slider
 from annotation.scoring.labels_file import read_labels
 from models_core.errors import UserError
@@ -66,7 +67,28 @@ def test_what_is_written_out_reads_back_however_it_is_saved(criteria):
 def test_the_documented_file_has_every_kind():
     page = (Path(__file__).parents[2] / "docs" / "criteria.md").read_text()
     criteria = read(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
-    assert [each.kind for each in criteria] == ["levels", "slider", "levels", "comment"]
+    kinds = [each.kind for each in criteria]
+    assert kinds == ["levels", "slider", "levels", "comment", "preference"]
+
+
+def test_a_preference_may_force_a_choice_and_may_not_apply():
+    free, forced = read(
+        "- {name: a, kind: preference}\n- {name: b, kind: preference, ties: No, optional: Yes}"
+    )
+    assert (free.outline, forced.outline) == ("A · Tie · B", "A · B · Does not apply")
+    assert [free.value_of(label) for label in ("A", "tie", "b")] == [1, 0.5, 0]
+    with pytest.raises(UserError, match="not on the scale a,b, does not apply"):
+        forced.value_of("tie")
+
+
+def test_a_comment_is_asked_of_pairs_only_if_the_main_criterion_is():
+    rating, remarks, better = EVERY_KIND[0], Comment(name="remarks"), Preference(name="better")
+
+    def of_pairs(*criteria):
+        return [each["name"] for each in all_as_shown(criteria) if each.get("of_pairs")]
+
+    assert of_pairs(rating, remarks, better) == ["better"]
+    assert of_pairs(better, rating, remarks) == ["better", "remarks"]
 
 
 def test_a_file_that_was_pasted_from_a_web_page_reads_the_same():
@@ -79,6 +101,7 @@ def test_an_anchor_shares_a_scale():
 
 
 A = "- name: a\n  levels: [1, 2]\n"
+PREFERENCE = "- name: a\n  kind: preference\n"
 
 
 @pytest.mark.parametrize(
@@ -107,6 +130,10 @@ A = "- name: a\n  levels: [1, 2]\n"
         (f"- name: a\n  levels: {list(range(12))}", "line 1: A campaign's scale can have up to 11"),
         ("- name: a\n  levels: &l [*l]", "line 2: this list is too long, or is nested too deep"),
         ("[" * 5000, "line 1: this is not YAML or JSON"),
+        (PREFERENCE + "  levels: [A, B]", "line 3: a criterion of this kind has no levels"),
+        (PREFERENCE + "  acceptable_from: a", "line 3: a criterion of this kind has no acceptable"),
+        (PREFERENCE + "  ties: half", "line 3: ties is not as it should be"),
+        (A + "  ties: false", "line 3: a criterion of this kind has no ties"),
         (A * 21, "line 41: there can be up to 20 criteria"),
         (A + "#" * 100_000, "line 1: it has more than the limit of 100,000 characters"),
     ],

@@ -115,6 +115,34 @@ def test_criteria_of_every_kind_are_built_tried_and_saved(draft, builder, stored
     assert stored() == before
 
 
+def test_a_preference_is_built_and_tried_on_a_pair(draft, builder, stored):
+    draft()
+    page = builder()
+    pair, single = page.locator("#preview .side"), page.locator("#preview .response")
+    add(page, "ruder", "Choice of two responses")
+    expect(page.locator(".preference button:visible")).to_have_count(3)
+    field(page, "Allow a tie", "checkbox").uncheck()
+    field(page, "The chosen one is the worse", "checkbox").check()
+    expect(page.locator(".preference button:visible")).to_have_count(2)
+    expect(single).to_be_hidden()
+    assert_accessible(page)
+    pair.last.click()
+    page.keyboard.press("ArrowRight")
+    expect(pair.last).to_be_hidden()
+    page.keyboard.press("3")
+    expect(page.locator("#tried")).to_have_text("Good · B")
+    save(page)
+    ruder = {"kind": "preference", "name": "ruder", "lower_is_better": True, "ties": False}
+    assert stored()[1] == ruder
+
+    page = builder(locale="zh-CN", viewport={"width": 390, "height": 720})
+    page.locator("summary").last.click()
+    expect(page.locator("details[open] [data-setting=ties]")).not_to_be_checked()
+    page.locator("button[value=side-by-side]").click()
+    expect(page.locator("#only-question")).to_have_text("总的来说，你更愿意收到哪条回复？")
+    assert_accessible(page)
+
+
 def test_a_ready_made_set_or_a_file_replaces_the_criteria_until_that_is_undone(
     draft, builder, stored
 ):

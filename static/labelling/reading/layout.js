@@ -13,6 +13,7 @@ const main = document.querySelector("main");
 const sideBySide = matchMedia("(min-width: 60rem)");
 const caption = element("p", { className: "rated", hidden: true }, words.last);
 
+let post;
 /** The post's own turns, which keep their folds from one response to the next. */
 let turns = [];
 let isFitting = false;
@@ -32,29 +33,30 @@ const heights = new ResizeObserver((entries) => {
 for (const id of ["post", "tools"]) heights.observe(byId(id));
 
 export function showPost(task) {
-  const { context, speakers } = task;
+  const { context } = (post = task);
   main.classList.add("reading");
   main.classList.toggle("crowded", main.matches(".several, :has(.ratings > :nth-child(4))"));
   byId("context").parentElement.hidden = !context;
   byId("context").replaceChildren(context ? fold({ text: context, html: task.context_html }) : "");
-  turns = task.turns.map((text, n) => {
-    const role = speakers?.[n] ?? "user";
-    const speaker = speakers && byId("turns").dataset[role];
-    const isOpen = sideBySide.matches && n === task.turns.length - 1;
-    return turn(role, speaker, fold({ text, html: task.turns_html?.[n] }, { isOpen }));
-  });
+  turns = turnsOf(task);
 }
 
-/** A system's earlier replies each follow one of the user's turns that end the post. */
 export function showResponse(item) {
-  const replies = (item?.earlier ?? []).map((text, n) =>
-    turn("assistant own", words.earlier, fold({ text, html: item.earlier_html?.[n] })),
-  );
-  const firstAnswered = turns.length - 1 - replies.length;
-  const withReply = (each, n) => [each, replies[n - firstAnswered]].filter(Boolean);
-  byId("turns").replaceChildren(...turns.flatMap(withReply));
-  caption.hidden = replies.length === 0;
-  if (item) byId("response").replaceChildren(item.text ? textBlock(item) : "");
+  byId("turns").replaceChildren(...withReplies(turns, item));
+  caption.hidden = !item?.earlier;
+  if (item) byId("response").replaceChildren(item.text && textBlock(item));
+}
+
+/** The post keeps the turns that the responses share, and each goes on from there by itself. */
+export function branch(responses) {
+  const answered = Math.max(...responses.map(({ earlier = [] }) => earlier.length));
+  const shared = Math.max(turns.length - answered, 1);
+  byId("turns").replaceChildren(...turns.slice(0, shared));
+  caption.hidden = true;
+  return responses.map((response) => ({
+    earlier: answered ? withReplies(turnsOf(post), response).slice(shared) : [],
+    last: response.text && textBlock(response),
+  }));
 }
 
 export function quote(item) {
@@ -73,9 +75,9 @@ export function quote(item) {
 export function scroll({ isFirst } = {}) {
   fitFolds();
   scrollTo(0, 0);
-  const [holder, last] = [byId("turns"), turns.at(-1)];
+  const [holder, last] = [byId("turns"), byId("turns").lastChild];
   const isNewConversation = isFirst || !caption.hidden;
-  if (sideBySide.matches) {
+  if (sideBySide.matches && !main.matches(".comparing")) {
     if (isNewConversation) holder.scrollTop = last.offsetTop - 2 * GLIMPSE_PIXELS;
     return;
   }
@@ -88,6 +90,24 @@ export function scroll({ isFirst } = {}) {
   const toSeeCard = top(card) - STRIP_PIXELS;
   const toSeeLastTurn = top(last) - GLIMPSE_PIXELS / 2;
   scrollTo(0, isAsking && isNewConversation ? Math.min(toSeeOpening, toSeeLastTurn) : toSeeCard);
+}
+
+function turnsOf({ turns: texts, turns_html: html, speakers }) {
+  return texts.map((text, n) => {
+    const role = speakers?.[n] ?? "user";
+    const speaker = speakers && byId("turns").dataset[role];
+    const isOpen = sideBySide.matches && n === texts.length - 1;
+    return turn(role, speaker, fold({ text, html: html?.[n] }, { isOpen }));
+  });
+}
+
+/** A system's earlier replies each follow one of the user's turns that end the post. */
+function withReplies(drawn, response) {
+  const replies = (response?.earlier ?? []).map((text, n) =>
+    turn("assistant own", words.earlier, fold({ text, html: response.earlier_html?.[n] })),
+  );
+  const firstAnswered = drawn.length - 1 - replies.length;
+  return drawn.flatMap((each, n) => [each, replies[n - firstAnswered]].filter(Boolean));
 }
 
 function turn(kind, speaker, text) {
