@@ -15,8 +15,7 @@ from annotation.campaigns.models import Campaign, KnownAnswer, Labeler, Post
 from annotation.campaigns.settings import AUTO
 from annotation.criteria.base import Criterion, Written
 from annotation.criteria.default import QUALITY
-from annotation.criteria.kinds import asked_of
-from annotation.criteria.ready_made import as_shown, original_of
+from annotation.criteria.ready_made import all_as_shown, original_of
 from annotation.labelling.answers import Outcome, items_of
 from annotation.labelling.dealing import NoTask
 from annotation.labelling.models import Item, ItemKind, Task, TaskState
@@ -36,10 +35,7 @@ _EXAMPLE_RESPONSES = (
 
 def briefing(campaign: Campaign, labeler_name: str = "") -> Json:
     """Give what the welcome page and the labelling page know of the campaign."""
-    criteria = list(map(as_shown, campaign.criteria))
-    of_pairs = asked_of(campaign.criteria, pair=True)
-    for criterion, shown in zip(campaign.criteria, criteria, strict=True):
-        shown |= {"of_pairs": True} if criterion in of_pairs else {}
+    criteria = all_as_shown(campaign.criteria)
     main = campaign.criterion
     has_usual_question = (main.kind, main.question) == (QUALITY.kind, QUALITY.question)
     has_examples = original_of(main) == QUALITY
