@@ -123,10 +123,13 @@ def _found(rows: Sequence[Row], by_name: dict[str, list[int]], scale: Rating | N
     if len(by_name) > MAX_CRITERIA:
         cause = _("it has {count:,} criteria; the limit is {limit}.")
         raise file.error(cause.format(count=len(by_name), limit=MAX_CRITERIA))
-    found = {
-        name: _criterion(name, [rows[n] for n in numbers], scale, may_comment=len(by_name) > 1)
-        for name, numbers in by_name.items()
-    }
+    found: dict[str, Criterion | None] = {}
+    for name, numbers in by_name.items():
+        own, may_comment = [rows[n] for n in numbers], len(by_name) > 1
+        if scale and scale.compares:
+            found[name] = _preference(name, own, may_comment=may_comment, is_first=not found)
+        else:
+            found[name] = _criterion(name, own, scale, may_comment=may_comment)
     file.note(_UNANSWERED, ", ".join(name for name, each in found.items() if each is None))
     file.note(_COMMENTS, ", ".join(n for n, each in found.items() if isinstance(each, Comment)))
     asked = {each: by_name[name] for name, each in found.items() if each}
@@ -136,6 +139,20 @@ def _found(rows: Sequence[Row], by_name: dict[str, list[int]], scale: Rating | N
     return {main: asked[main] for main in ratings_in([*asked])[:1]} | asked
 
 
+def _preference(name: str, rows: Sequence[Row], *, may_comment: bool, is_first: bool) -> Criterion:
+    """Make the criterion that these rows of a pairs file answer: a preference, or a comment."""
+    every = [row.cells["label"] for row in rows]
+    if may_comment and names_a_remark(name):
+        return Comment(name=name)
+    if may_comment and (labels := cells.given_labels(every)):
+        systems = {row.cells[side] for row in rows for side in ("system_a", "system_b")}
+        # The first criterion's words are more likely winners in a spelling that is not known.
+        is_text = cells.are_comments(name, labels) or not is_first
+        if is_text and not are_winners(every, systems) and not cells.likeliest_scale(labels):
+            return Comment(name=name)
+    return cells.named(PREFERENCE, name, set(every))
+
+
 def _criterion(
     name: str, rows: Sequence[Row], scale: Rating | None, *, may_comment: bool
 ) -> Criterion | None:
@@ -143,12 +160,6 @@ def _criterion(
     every = [row["label"] for row in rows]
     labels = cells.given_labels(every)
     is_remark = may_comment and names_a_remark(name)
-    if scale and scale.compares:
-        systems = {row.cells[side] for row in rows for side in ("system_a", "system_b")}
-        is_text = not are_winners(every, systems) and cells.are_comments(name, labels)
-        return (
-            Comment(name=name) if may_comment and is_text else cells.named(scale, name, set(every))
-        )
     if scale and not is_remark and (not labels or any(cells.is_on(scale, c) for c in labels)):
         return cells.named(scale, name, set(every))
     likeliest = None if is_remark else cells.likeliest_scale(labels)

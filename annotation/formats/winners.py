@@ -44,6 +44,13 @@ def side_named(cell: str) -> str | None:
     return next((side for side, pattern in _SPELLINGS.items() if pattern.fullmatch(bare)), None)
 
 
+def side_names(systems: Collection[str]) -> dict[str, str]:
+    """Choose how to write a and b, so that neither can be taken for one of these systems."""
+    choices = ((A, B), ("left", "right"), ("system_a", "system_b"), ("first", "second"))
+    free = (each for each in choices if not any(name in systems for name in each))
+    return dict(zip((A, B), next(free, choices[0]), strict=True))
+
+
 def are_winners(cells: Iterable[str], systems: Collection[str]) -> bool:
     """Tell whether most of these cells say who won, so that a slip among them is told as one."""
     given: Counter[str] = given_labels(cells)

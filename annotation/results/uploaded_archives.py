@@ -13,7 +13,7 @@ from annotation.results.automatic_job import store_automatic
 from annotation.results.models import UploadedArchive
 from annotation.scoring.choice import Skipped
 from annotation.scoring.exports.archive import Archive
-from annotation.scoring.labels_file import LabelsFile
+from annotation.scoring.labels_file import LabelsFile, joined
 from annotation.scoring.study import About, Study
 from models_core.errors import gettext as _
 from models_core.files.source import UserFile
@@ -26,22 +26,13 @@ def every_label(archive: Archive) -> LabelsFile:
         return counted
     tables = {
         criterion: list(
-            {each[:6]: each for each in (*table, *counted.study.tables[criterion])}.values()
+            {
+                (*each[:6], each.rival): each for each in (*table, *counted.study.tables[criterion])
+            }.values()
         )
         for criterion, table in kept.study.tables.items()
     }
-    posts = {post.key: post for post in (*kept.posts, *counted.posts)}
-    numbers = {key: number for number, key in enumerate(posts)}
-    listed = {
-        (file.posts[each.post].key, each.system, each.rank): each
-        for file in (kept, counted)
-        for each in file.listed
-    }
-    return LabelsFile(
-        replace(counted.study, tables=tables),
-        list(posts.values()),
-        [each._replace(post=numbers[key]) for (key, _system, _rank), each in listed.items()],
-    )
+    return joined(replace(counted.study, tables=tables), (kept, counted))
 
 
 def check_names(file: UserFile, about: About) -> None:

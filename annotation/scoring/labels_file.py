@@ -164,6 +164,19 @@ def _whole(
     return LabelsFile(with_posts(replace(study, about=about), posts), posts, listed)
 
 
+def joined(study: Study, files: Sequence[LabelsFile]) -> LabelsFile:
+    """Give a study with the posts and responses of all the files that its labels came from."""
+    posts = {post.key: post for file in files for post in file.posts}
+    numbers = {key: number for number, key in enumerate(posts)}
+    listed = {
+        (file.posts[each.post].key, each.system, each.rank): each
+        for file in files
+        for each in file.listed
+    }
+    renumbered = [each._replace(post=numbers[key]) for (key, *_which), each in listed.items()]
+    return LabelsFile(study, list(posts.values()), renumbered)
+
+
 def with_posts(study: Study, posts: Sequence[PostText]) -> Study:
     """Give the study with the contexts and categories of these posts."""
     return replace(

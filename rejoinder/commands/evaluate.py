@@ -139,7 +139,8 @@ def _labelled(
     for number, post in zip(numbers, answered, strict=True):
         posts[number].add_references(post.references)
     listed = [each._replace(post=numbers[each.post]) for each in read.listed]
-    graded = graded_measures(RatingAnalysis(read.study, Choice()))
+    is_rated = not read.study.criterion.compares
+    graded = graded_measures(RatingAnalysis(read.study, Choice())) if is_rated else {}
     for name, entrant in entrants_from(listed, posts=len(posts), source=file.name).items():
         entrant.measures = graded.get(name, {})
         if not read.study.has_texts:

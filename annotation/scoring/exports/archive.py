@@ -3,9 +3,10 @@
 import io
 import zipfile
 import zlib
+from collections import ChainMap
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PureWindowsPath
 from typing import Any
@@ -14,13 +15,13 @@ import msgspec
 
 from annotation.criteria.base import Rating
 from annotation.criteria.default import on_scale
-from annotation.criteria.kinds import AnyCriterion, Criteria
+from annotation.criteria.kinds import AnyCriterion, Criteria, asked_of
 from annotation.criteria.levels import Levels
 from annotation.limits import MAX_CRITERIA, MAX_CRITERION_NAME
 from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.choice import Choice
-from annotation.scoring.exports.rows import Rows, as_json_lines, export_labels
-from annotation.scoring.labels_file import LabelsFile, read_labels, with_posts
+from annotation.scoring.exports.rows import Rows, as_json_lines, export_labels, export_pairs
+from annotation.scoring.labels_file import LabelsFile, joined, read_labels, with_posts
 from annotation.scoring.study import About, Study
 from models_core.errors import UserError
 from models_core.errors import gettext as _
@@ -31,8 +32,8 @@ from models_core.text.posts import POST_COLUMNS, PostIndex, PostText
 FORMAT_VERSIONS = (1, 2)
 """Version 1 has one scale of levels. It is written whenever it can hold the study."""
 
-_SETTINGS, _LABELS, _WITH_EXCLUDED = "study.json", "labels.jsonl", "labels-with-excluded.jsonl"
-_POSTS = "posts.jsonl"
+_SETTINGS, _POSTS = "study.json", "posts.jsonl"
+_EXPORTS = {"labels": export_labels, "pairs": export_pairs}
 
 
 class ArchiveSettings(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -57,14 +58,14 @@ class Archive:
 
     @cached_property
     def counted(self) -> LabelsFile:
-        return self._labels(_LABELS, self.settings.about)
+        return self._labels(self.settings.about, with_excluded=False)
 
     @cached_property
     def with_excluded(self) -> LabelsFile:
         """The labels had nobody been excluded. Work in an excluded labeler's place is not there."""
         if not self.settings.about.excluded:
             return self.counted
-        return self._labels(_WITH_EXCLUDED, self.settings.about_with_excluded)
+        return self._labels(self.settings.about_with_excluded, with_excluded=True)
 
     @property
     def criteria(self) -> Criteria:
@@ -74,19 +75,25 @@ class Archive:
         automatic = self.settings.automatic
         return automatic if automatic and automatic.covers(study) else None
 
-    def _labels(self, name: str, about: About) -> LabelsFile:
+    def _labels(self, about: About, *, with_excluded: bool) -> LabelsFile:
         if about.recall_pool is None:  # Release 0.1.0 kept only the reader's choice.
             choice = self.settings.choice
             pool = choice.recall_pool or tuple(about.sources)
             about = msgspec.structs.replace(about, recall_pool=pool, seed_of=choice.seed_of)
-        member = self.members[name]
-        empty = LabelsFile(Study({each: [] for each in self.criteria}, grouped=False), [], [])
-        study, posts, listed = read_labels(member, self.criteria) if member.data else empty
+        members = map(
+            self.members.__getitem__, _answer_files(self.criteria, with_excluded=with_excluded)
+        )
+        files = [read_labels(member, self.criteria) for member in members if member.data]
+        tables = ChainMap(*(dict(file.study.tables) for file in files))
+        study = Study(
+            {each: tables.get(each, []) for each in self.criteria},
+            self.settings.grouped,
+            about,
+            missing=self.settings.missing,
+        )
+        _study, posts, listed = files[0] if len(files) == 1 else joined(study, files)
         whole = {(post.key, post.text): post for post in self._posts}
         posts = [whole.get((post.key, post.text), post) for post in posts]
-        study = replace(
-            study, grouped=self.settings.grouped, about=about, missing=self.settings.missing
-        )
         return LabelsFile(with_posts(study, [*self._posts, *posts]), posts, listed)
 
     @cached_property
@@ -121,14 +128,20 @@ def write_archive(
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(_SETTINGS, msgspec.json.format(msgspec.json.encode(settings)))
-        archive.writestr(_LABELS, export_labels(study, "jsonl"))
-        if study.about.excluded:
-            archive.writestr(_WITH_EXCLUDED, export_labels(with_excluded, "jsonl"))
+        for is_second, each in enumerate(studies if study.about.excluded else [study]):
+            for name, kind in _answer_files(study.criteria, with_excluded=bool(is_second)).items():
+                archive.writestr(name, _EXPORTS[kind](each, "jsonl"))
         archive.writestr(_POSTS, msgspec.json.Encoder().encode_lines(records))
         for name, rows in more.items():
             if len(rows) > 1:
                 archive.writestr(name, as_json_lines(rows))
     return data.getvalue()
+
+
+def _answer_files(criteria: Criteria, *, with_excluded: bool) -> dict[str, str]:
+    """Name the members that hold these criteria's answers, each with its kind: labels or pairs."""
+    kinds = (kind for kind in _EXPORTS if asked_of(criteria, pair=kind == "pairs"))
+    return {f"{kind}{'-with-excluded' * with_excluded}.jsonl": kind for kind in kinds}
 
 
 def _questions(study: Study, *, has_roles: bool) -> dict[str, Any]:
@@ -167,7 +180,9 @@ def read_archive(file: UserFile) -> Archive:
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             settings = _settings(file, _member(file, archive, _SETTINGS))
-            names = [_LABELS, *[_WITH_EXCLUDED] * bool(settings.about.excluded)]
+            criteria = _criteria(settings)
+            names = [*_answer_files(criteria, with_excluded=False)]
+            names += _answer_files(criteria, with_excluded=True) if settings.about.excluded else ()
             names += [_POSTS] * bool(_entries(archive, _POSTS))
             members = {name: _member(file, archive, name) for name in names}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, msgspec.DecodeError) as error:
