@@ -61,7 +61,9 @@ def label_rows(grid: Grid, *, names: Sequence[str], only: str, scale: Rating | N
         is_nested = any(map(grid.is_path, grid.find([OWN_CRITERION]).get(OWN_CRITERION, ())))
         rows = _from_grid(named, main, scale, is_settled=named is not grid or is_nested)
     finally:
-        file.seen.possible_roles = list(_ROLES)
+        # Choosing a side's system in the preview makes it a pairs file.
+        sides = () if "system" in file.seen.roles else ("system_a", "system_b")
+        file.seen.possible_roles = [*_ROLES, *sides]
     tidy_rows(rows)
     if "labeler" not in rows[0].cells:
         file.note(_NO_LABELER, _ONE_LABELER)

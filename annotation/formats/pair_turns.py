@@ -23,8 +23,7 @@ _TEXTS = ("post", *_RESPONSES)
 def read_turns(rows: Sequence[Row]) -> None:
     """Give each row the post and responses that its conversations, or its lists of turns, hold."""
     if CONVERSATIONS[0] in rows[0].cells:
-        for row in rows:
-            _from_conversations(row)
+        _from_conversations(rows)
     elif _RESPONSES[0] in rows[0].cells:
         # Our own exports name the labeler, and their texts stay as they are.
         if "labeler" not in rows[0].cells and all(row.get("post")[:1] == "[" for row in rows):
@@ -34,7 +33,20 @@ def read_turns(rows: Sequence[Row]) -> None:
                 _from_lists(row)
 
 
-def _from_conversations(row: Row) -> None:
+def _from_conversations(rows: Sequence[Row]) -> None:
+    """Votes on different turns of a conversation share a post, as they are not independent."""
+    unjudged = list(map(_read_conversations, rows))
+    fewest: dict[tuple[str, str], int] = {}
+    for row, count in zip(rows, unjudged, strict=True):
+        key = row.get("post_id"), row["post"]
+        fewest[key] = min(count, fewest.get(key, count))
+    for row in rows:
+        if count := fewest[row.get("post_id"), row["post"]]:
+            row.cells["post"] = Several.of(row.texts("post")[:-count], row.roles("post")[:-count])
+
+
+def _read_conversations(row: Row) -> int:
+    """Give a row its post and responses, and count the user's turns after the judged one."""
     (post, first), (other, second) = (_parted(row, column) for column in CONVERSATIONS)
     if post != other and pooled_text(post) != pooled_text(other):
         raise row.error(_("the user says different things in the two conversations of this pair."))
@@ -44,6 +56,7 @@ def _from_conversations(row: Row) -> None:
     row.cells["post"] = post
     for column, replies in zip(_RESPONSES, (first, second), strict=True):
         row.cells[column] = TURN_BREAK.join(replies[:judged])
+    return len(first) - len(first[:judged])
 
 
 def _parted(row: Row, column: str) -> tuple[Several, list[str]]:

@@ -26,8 +26,8 @@ class UploadLabels(FileForm):
         label=_("Labels"),
         help_text=_(
             "A table with the columns post or post_id, system, response, labeler and label. It may "
-            "have a criterion column, or a column for each criterion or labeler. Or a campaign's "
-            "archive."
+            "have a criterion column, or a column for each criterion or labeler. Votes on "
+            "pairs have system_a, system_b and winner. A campaign's archive is read too."
         ),
     )
     levels = forms.CharField(

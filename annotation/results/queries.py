@@ -19,7 +19,7 @@ from annotation.labelling.uploaded import uploaded_answers
 from annotation.results.about import about_campaign
 from annotation.results.uploaded_archives import surplus_work
 from annotation.results.votes import Names, Voted, collected_votes, vote_table
-from annotation.scoring.study import Label, LazyTables, Study
+from annotation.scoring.study import Label, LazyTables, Rival, Study
 from models_core.text.posts import pooled_text
 
 AnswersByText = dict[str, tuple[dict[str, Value], str]]
@@ -39,7 +39,7 @@ def campaign_study(
         counted = counted or counted_work(campaign, with_excluded=with_excluded)
         rated, voted, awaited = _collected(campaign, counted)
     else:
-        rated, voted, awaited = _uploaded(campaign, with_excluded), [], []
+        (rated, voted), awaited = _uploaded(campaign, with_excluded), []
     about = about_campaign(campaign, with_excluded=with_excluded, awaited_posts=awaited)
 
     def table(criterion: Criterion) -> list[Label]:
@@ -151,7 +151,7 @@ def _answer(given: str, group: int | None) -> tuple[dict[str, Value], str]:
     return decode(given), "" if group is None else str(group)
 
 
-def _uploaded(campaign: Campaign, with_excluded: bool) -> list[Rated]:
+def _uploaded(campaign: Campaign, with_excluded: bool) -> tuple[list[Rated], list[Voted]]:
     posts, systems, _everyone = _names(campaign)
     responses = {
         pk: (*posts[post], systems[system], rank, text)
@@ -162,7 +162,12 @@ def _uploaded(campaign: Campaign, with_excluded: bool) -> list[Rated]:
     counted = campaign.labelers.all() if with_excluded else campaign.labelers.filter(excluded=False)
     surplus = surplus_work(campaign, with_excluded=with_excluded)
     labelers = dict(counted.values_list("pk", "name"))
-    return uploaded_answers(campaign, responses, labelers, left_out=surplus)
+    rated, pairs = uploaded_answers(campaign, responses, labelers, left_out=surplus)
+    side = cache(lambda response: Rival(*response[2:]))
+    return rated, [
+        (left[:2], side(left), labeler, answers, side(right))
+        for (left, right), labeler, answers, _meaning in pairs
+    ]
 
 
 def _responses(campaign: Campaign, systems: Mapping[int, str]) -> QuerySet[Response]:

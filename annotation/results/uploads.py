@@ -1,4 +1,4 @@
-"""Labels that were collected elsewhere, stored as a closed campaign."""
+"""Labels or votes that were collected elsewhere, stored as a closed campaign."""
 
 from collections import Counter
 from itertools import chain
@@ -14,7 +14,7 @@ from annotation.campaigns.labelers import add_labelers
 from annotation.campaigns.models import Campaign, Labeler, Origin, Response
 from annotation.criteria.default import QUALITY
 from annotation.criteria.definitions import chosen_criteria
-from annotation.labelling.uploaded import Answers, Uploaded, store_uploaded
+from annotation.labelling.uploaded import Answers, Shown, Uploaded, store_uploaded
 from annotation.limits import MAX_OVERLAP
 from annotation.results.automatic_job import current_measuring
 from annotation.results.pages.address import query_for
@@ -76,14 +76,16 @@ def store_labels(
 
 
 def _by_item(campaign: Campaign, study: Study, labelers: dict[str, int]) -> Uploaded:
-    """Gather each labeler's answers to each stored response."""
+    """Gather each labeler's answers to each stored response, and to each pair of them."""
     stored = Response.objects.filter(system__campaign=campaign)
     rows = stored.values_list("post__key", "system__name", "rank", "pk")
     responses = {row[:3]: row[3] for row in rows}
-    items: dict[tuple[int, int], tuple[Answers, str]] = {}
+    items: dict[tuple[Shown, int], tuple[Answers, str]] = {}
     for criterion, table in study.tables.items():
-        for post, _post, system, rank, _response, labeler, value, meaning, _rival in table:
-            key = responses[post, system, rank], labelers[labeler]
+        for post, _post, system, rank, _response, labeler, value, meaning, rival in table:
+            own = responses[post, system, rank]
+            shown = (own, responses[post, rival.system, rival.rank]) if rival else own
+            key = shown, labelers[labeler]
             items.setdefault(key, ({}, meaning))[0][criterion.name] = value
     return items
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
-from itertools import chain, combinations, product
+from itertools import chain, combinations, product, starmap
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -40,6 +40,16 @@ class _Compared(NamedTuple):
     pairs: int
 
 
+class _Clear(NamedTuple):
+    """Responses to a post, of which each `chosen` is preferred to each `rejected`."""
+
+    post: PostText
+    answered: int
+    """How many of the post's last turns its longest response replies to, one by one."""
+    chosen: list[str]
+    rejected: list[str]
+
+
 class PreferenceCounts(NamedTuple):
     """What became of the pairs of different texts that were judged on one post."""
 
@@ -66,15 +76,17 @@ class PreferenceData:
     """A study's clear preferences. Rows are made on demand, as ratings can give millions."""
 
     counts: PreferenceCounts
-    _clear: list[tuple[PostText, list[str], list[str]]]
-    """A post, and texts of which each in the first list is chosen over each in the second."""
+    _clear: list[_Clear]
 
     def rows(self, *, chat: bool = False) -> Iterator[dict[str, Any]]:
         """Give plain texts, or messages if `chat` is set or any post has turns or a context."""
-        as_row = _conversational if chat or self._needs_messages else _standard
-        for post, chosen, rejected in self._clear:
-            for pair in product(chosen, rejected):
-                yield as_row(post, *pair)
+        for post, answered, *texts in self._clear:
+            if chat or self._needs_messages:
+                dialogues = ([_dialogue(post, answered, text) for text in own] for own in texts)
+                yield from starmap(_conversational, product(*dialogues))
+            else:
+                for chosen, rejected in product(*texts):
+                    yield {"prompt": post.text, "chosen": chosen, "rejected": rejected}
 
     def lines(self, *, chat: bool = False) -> Iterator[bytes]:
         """Give the rows as JSON Lines."""
@@ -108,13 +120,15 @@ def preference_data(study: Study, posts: Iterable[PostText] = ()) -> PreferenceD
     clear, counts, rows, without_turns = [], Counter[_Verdict](), 0, 0
     for key, text in study.posts.items():
         post = whole.get(key) or PostText(key, [text], "", context=study.contexts.get(key, ""))
+        answered = max(map(_turns_in, _responses_in(by_post[key])), default=1)
         for first, second, verdict, pairs in compared(by_post[key]):
             if verdict in (_Verdict.TIED, _Verdict.DISPUTED):
                 counts[verdict] += pairs
-            elif max(map(_turns_in, (first[0], second[0]))) > replies_needed(post.roles):
+            elif answered > replies_needed(post.roles):
                 without_turns += pairs
             else:
-                clear.append((post, first, second) if verdict is better else (post, second, first))
+                texts = (first, second) if verdict is better else (second, first)
+                clear.append(_Clear(post, answered, *texts))
                 rows += pairs
     left_out = counts[_Verdict.TIED], counts[_Verdict.DISPUTED], without_turns
     return PreferenceData(PreferenceCounts(rows, *left_out), clear)
@@ -173,25 +187,22 @@ def _turns_in(response: str) -> int:
     return len(replies_in(response))
 
 
-def _standard(post: PostText, chosen: str, rejected: str) -> dict[str, Any]:
-    return {"prompt": post.text, "chosen": chosen, "rejected": rejected}
+def _responses_in(labels: list[Label]) -> set[str]:
+    return {side.response for label in labels for side in (label, label.rival) if side}
 
 
-def _conversational(post: PostText, chosen: str, rejected: str) -> dict[str, Any]:
+def _conversational(one: list[Message], other: list[Message]) -> dict[str, Any]:
     """Make the prompt of all that the two dialogues share, up to the first reply that differs."""
-    one, other = _dialogue(post, chosen), _dialogue(post, rejected)
     last = min(len(one), len(other)) - 1
     shared = next((n for n in range(last) if one[n] != other[n]), last)
     return {"prompt": one[:shared], "chosen": one[shared:], "rejected": other[shared:]}
 
 
-def _dialogue(post: PostText, response: str) -> list[Message]:
+def _dialogue(post: PostText, answered: int, response: str) -> list[Message]:
     """Set a response's replies among the post's turns. The context opens the system's message."""
     turns = list(zip(speakers_of(post.turns, post.roles), post.turns, strict=True))
-    replies = replies_in(response)
-    first_answered = len(turns) - replies_needed(post.roles)
-    exchanges = zip(turns[first_answered:], replies, strict=False)
-    turns[first_answered:] = chain.from_iterable((q, (ASSISTANT, a)) for q, a in exchanges)
+    exchanges = zip(turns[-answered:], replies_in(response), strict=False)
+    turns[-answered:] = chain.from_iterable((q, (ASSISTANT, a)) for q, a in exchanges)
     if post.context:
         own = [turns.pop(0)[1]] if turns[0][0] == SYSTEM else []
         turns.insert(0, (SYSTEM, "\n\n".join([post.context, *own])))
