@@ -58,7 +58,7 @@ def wide_columns(
             remarks += [index] * any(map(str.strip, cells))
         elif names_a_labeler(heading) and "labeler" not in found:
             labels.append(index)
-        elif not _describes_its_row(heading) and (given := given_labels(cells)):
+        elif not describes_its_row(heading) and (given := given_labels(cells)):
             fits = scale is not None and any(is_on(scale, label) for label in given)
             (labels if fits or likeliest_scale(given) else words).append(index)
 
@@ -81,7 +81,7 @@ def names_a_labeler(heading: str) -> bool:
     return bool(_LABELER.fullmatch(plain(heading).replace(".", ""))) and not is_plural
 
 
-def _describes_its_row(heading: str) -> bool:
+def describes_its_row(heading: str) -> bool:
     last = words_of(heading)[-1:]
     if last in (["score"], ["rating"], ["label"], ["得分"], ["分数"]):
         return False

@@ -68,7 +68,7 @@ def rows_by_criterion(
     file = rows[0].file
     by_name = _by_name(rows, defined, usual=defined[0] if defined else scale or QUALITY)
     if only:
-        name = _matching(only, list(by_name))
+        name = matching_name(only, list(by_name))
         if name is None:
             cause = _("it has no criterion named {name}. It has: {names}.")
             raise file.error(cause.format(name=only, names=", ".join(by_name)))
@@ -95,7 +95,7 @@ def _by_name(rows: Sequence[Row], defined: Criteria, usual: Criterion) -> dict[s
     return by_name
 
 
-def _matching(name: str, names: Sequence[str]) -> str | None:
+def matching_name(name: str, names: Sequence[str]) -> str | None:
     """Find a name as it is spelled, or else as a column's heading is found."""
     alike = (each for each in names if plain(spelling(each)) == plain(spelling(name)))
     return name if name in names else next(alike, None)
@@ -106,7 +106,7 @@ def _defined(file: UserFile, by_name: dict[str, list[int]], defined: Criteria, o
     asked: Asked = {} if only else {each: [] for each in defined}
     unknown = []
     for name, numbers in by_name.items():
-        if (match := _matching(name, list(named))) is None:
+        if (match := matching_name(name, list(named))) is None:
             unknown.append(name)
         else:
             asked.setdefault(named[match], []).extend(numbers)

@@ -15,6 +15,7 @@ from msgspec import Struct, structs
 from annotation.criteria.base import Criterion, Rating, Value
 from annotation.criteria.kinds import Criteria, ratings_in
 from annotation.scoring.choice import Choice, Skipped
+from annotation.scoring.scorers import Scorers
 from annotation.stats.labels import NO_MEANING, Integers, Labels, combinations
 from annotation.stats.votes import Votes
 from models_core.errors import UserError
@@ -172,6 +173,8 @@ class Study:
     categories: Mapping[str, str] = field(default_factory=dict)
     missing: Mapping[str, int] = field(default_factory=dict)
     """How many labels a file left empty, by the name of their criterion."""
+    scorers: Scorers = field(default_factory=Scorers, compare=False)
+    """Metrics and judges. Their scores may be of posts that have no label."""
 
     @property
     def criteria(self) -> Criteria:

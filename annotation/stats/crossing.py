@@ -81,6 +81,12 @@ class Crossing:
         fewer.post_degrees = min(self.post_degrees, other.post_degrees)
         return fewer
 
+    def spread(self, by_post: Floats) -> Floats:
+        """Shares each post's value among its sheets: by their weights, or evenly if none counts."""
+        sheets = self.sheets
+        weights = self._weights + (sheets.by_post(self._weights) == 0)[sheets.post]
+        return np.asarray(weights * (by_post / sheets.by_post(weights))[sheets.post])
+
     def for_these_labelers(self, squares_by_post: Floats) -> list[Term]:
         """Gives the variance over all resamples of the posts, with Bessel's correction."""
         degrees = self.post_degrees

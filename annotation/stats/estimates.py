@@ -42,6 +42,8 @@ class Estimate:
     """How many more posts, like those that pull it most, its variance allows for."""
     summed: Pulls | None = None
     """A ranking has too many figures to keep each one's influence, and keeps only these sums."""
+    beyond_labels: float = 0
+    """The variance of an assisted figure that no sheet's influence accounts for."""
 
     @classmethod
     def of_pulls(
@@ -129,7 +131,8 @@ class Estimate:
         else:
             own = self.crossing.for_other_labelers(self._squares, long_tails=self.tail_posts > 0)
         seeds = [Term(each.var(axis=0, ddof=1) / len(each), len(each) - 1) for each in self.seeds]
-        return own + seeds + self._tail
+        beyond = [Term(np.array([self.beyond_labels]), own[0].degrees)] * bool(self.beyond_labels)
+        return own + seeds + self._tail + beyond
 
     def intervals(self) -> dict[Claim, Floats]:
         """Gives the 95% intervals, [depth, 2]. That for other labelers holds that for these."""
