@@ -73,7 +73,10 @@ def score_file(
     )
     analysis = analyse(study, choice, counted if with_excluded else None)
     return Results(
-        analysis, automatic or measure_automatically(texts, listed), power_analysis(analysis)
+        analysis,
+        automatic or measure_automatically(texts, listed),
+        power_analysis(analysis),
+        posts=texts,
     )
 
 

@@ -229,7 +229,8 @@ def accept(slug: str) -> None:
     show_default=True,
 )
 @click.option("--identities", is_flag=True, help="In the archive, say who the labelers are.")
-def export(slug: str, format_name: str, identities: bool) -> None:
+@click.option("--pairs", is_flag=True, help="Write the votes of a campaign that also has ratings.")
+def export(slug: str, format_name: str, identities: bool, pairs: bool) -> None:
     """Write the counted labels, or the whole archive as a zip file, to standard output."""
     if identities and format_name != "archive":
         raise click.UsageError("--identities needs --format archive.")
@@ -238,13 +239,16 @@ def export(slug: str, format_name: str, identities: bool) -> None:
     from annotation.results.about import usual_choice
     from annotation.results.archiving import campaign_archive
     from annotation.results.queries import campaign_study
-    from annotation.scoring.exports.rows import export_labels
+    from annotation.scoring.exports.rows import export_labels, export_pairs
 
     named = campaign_named(slug)
+    if pairs and not named.has_pairs:
+        raise click.UsageError(f"{slug} has no pairs.")
     if format_name == "archive":
         click.echo(campaign_archive(named, usual_choice(named), identities=identities), nl=False)
     else:
-        click.echo(export_labels(campaign_study(named), format_name), nl=False)
+        write = export_pairs if pairs else export_labels
+        click.echo(write(campaign_study(named), format_name), nl=False)
 
 
 @campaign.command()

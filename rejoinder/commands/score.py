@@ -54,17 +54,30 @@ def _repeatable(name: str, parameter: str, meaning: str) -> Callable[[Command], 
     type=click.Path(file_okay=False, path_type=Path),
     help="Also write every table and figure to this folder.",
 )
+@click.option(
+    "--preferences",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write prompt, chosen and rejected to this file, as JSON Lines to train on.",
+)
+@click.option("--chat", is_flag=True, help="Write the preferences as messages, and never as texts.")
 @options.reading
 @options.as_json
-def score(*, out: Path | None, as_json: bool, **asked: Any) -> None:
-    """Compute a study's figures from a labels file, or from a campaign's archive."""
+def score(
+    *, out: Path | None, preferences: Path | None, chat: bool, as_json: bool, **asked: Any
+) -> None:
+    """Compute a study's figures from a labels file, a pairs file or a campaign's archive."""
     from annotation.scoring.score_file import score_file
     from rejoinder.commands.terminal import print_results
 
+    if chat and not preferences:
+        raise click.UsageError("--chat needs --preferences.")
     startup.collect_garbage_rarely()
     results = score_file(**asked)
     for warning in results.save(out) if out else ():
         click.echo(f"Warning: {warning}", err=True)
+    if preferences:
+        results.preferences.save(preferences, chat=chat)
+        click.echo(f"{preferences}: {results.preferences.counts.told()}", err=True)
     if as_json:
         options.print_json(results.report())
     else:

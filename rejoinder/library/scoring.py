@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from annotation.scoring.exports.files import Results
+from annotation.scoring.exports.preferences import PreferenceData
 from annotation.scoring.score_file import score_file
 from annotation.scoring.tables.table import Table
 from annotation.scoring.verdicts import verdict
@@ -82,6 +83,11 @@ class StudyResults:
             raise UserError(f"This study has no file {name}. It has: {names}.")
         return data
 
+    @property
+    def preferences(self) -> PreferenceData:
+        """Preference data to train on: its `rows()`, and the `counts` of what is left out."""
+        return self._results.preferences
+
     def save(self, out: StrPath) -> None:
         """Write every file into a folder, as `rejoinder score --out` does."""
         with file_errors_explained():
@@ -124,6 +130,8 @@ def score(
     with_excluded: bool | None = None,
     seed: int | None = None,
     out: StrPath | None = None,
+    preferences: StrPath | None = None,
+    chat: bool = False,
     encoding: Encoding = "",
     column: Mapping[str, str] | None = None,
     join_words: bool = False,
@@ -158,6 +166,10 @@ def score(
     results = StudyResults(scored)
     if out is not None:
         results.save(out)
+    if preferences is not None:
+        with file_errors_explained():
+            results.preferences.save(Path(preferences), chat=chat)
+        warn(f"{preferences}: {results.preferences.counts.told()}")
     return results
 
 

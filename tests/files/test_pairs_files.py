@@ -194,7 +194,10 @@ def chat(*texts):
 
 def test_votes_on_the_turns_of_one_conversation_share_its_post():
     pair = {
-        **{"model_a": "X", "model_b": "Y", "judge": "expert_0", "winner": "model_a"},
+        "model_a": "X",
+        "model_b": "Y",
+        "judge": "expert_0",
+        "winner": "model_a",
         "conversation_a": chat("One?", "x1", "Two?", "x2"),
         "conversation_b": chat("One?", "y1", "Two?", ""),
     }

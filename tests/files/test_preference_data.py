@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 from msgspec.structs import replace
 
+import rejoinder
 from annotation.criteria.default import on_scale
 from annotation.criteria.preference import Preference
 from annotation.scoring.exports.preferences import preference_data
@@ -13,7 +14,8 @@ from annotation.scoring.labels_file import read_labels
 from models_core.errors import UserError
 from models_core.files.source import UserFile
 from models_core.text.turns import TURN_BREAK
-from tests.support.files import csv_file
+from tests.support.commands import run
+from tests.support.files import csv_bytes, csv_file
 
 PAIRS = ("post", "system_a", "system_b", "response_a", "response_b", "labeler", "winner")
 LABELS = ("post", "system", "response", "labeler", "label")
@@ -132,6 +134,20 @@ def test_turns_or_a_context_make_every_row_conversational():
 def test_messages_can_be_asked_for():
     [row] = data_of([PAIRS, ("Hi", "X", "Y", "x", "y", "ada", "b")]).rows(chat=True)
     assert row == {"prompt": said("u:Hi"), "chosen": said("a:y"), "rejected": said("a:x")}
+
+
+def test_score_and_python_write_it_only_if_asked_and_tell_the_counts(tmp_path):
+    rows = [("Hi", "X", "x", "ada", 3), ("Hi", "Y", "y", "ada", 1), ("Hi", "Z", "z", "ada", 1)]
+    (labels := tmp_path / "f.csv").write_bytes(csv_bytes([LABELS, *rows]))
+    told = run("score", labels, "--preferences", tmp_path / "command.jsonl", "--chat").stderr
+    assert "rejected response: 2. Left out as ties: 1." in told
+    with pytest.warns(rejoinder.NoteWarning) as notes:
+        results = rejoinder.score(labels, preferences=tmp_path / "python.jsonl", chat=True)
+    assert "Left out as ties: 1." in str(notes[-1].message)
+    written = (tmp_path / "command.jsonl").read_bytes()
+    assert (tmp_path / "python.jsonl").read_bytes() == written
+    assert list(map(json.loads, written.splitlines())) == list(results.preferences.rows(chat=True))
+    assert not [name for name in results.file_names if name.startswith("preferences")]
 
 
 def test_a_study_without_texts_has_none():

@@ -13,14 +13,14 @@ from annotation.criteria.comment import Comment
 from annotation.criteria.default import QUALITY
 from annotation.results.queries import campaign_study
 from annotation.scoring.exports.archive import read_archive
-from annotation.scoring.exports.rows import FORMATS
+from annotation.scoring.exports.rows import FORMATS, export_pairs
 from annotation.scoring.labels_file import read_labels
 from models_core.files.source import UserFile
 from tests.support.commands import run
 from tests.support.files import csv_bytes, csv_file
 from tests.support.html_forms import values_on
 from tests.support.jobs import do_jobs, send_to_preview
-from tests.support.pairs import BETTER, labelled_pairs
+from tests.support.pairs import BETTER, labelled_pairs, pairs_campaign, voters_of
 
 HEADER = ("post_id", "post", "category", "system_a", "system_b", "response_a", "response_b")
 # Each labeler sees a pair both ways round, X has two responses, and one of Z's is empty.
@@ -102,6 +102,8 @@ def test_a_campaigns_files_and_archive_hold_its_study(criteria, members, api, ow
             tables |= read_labels(file, study.criteria).study.tables
         assert tables == dict(study.tables)
 
+    assert run("campaign", "export", "pairs", "--pairs").stdout_bytes == export_pairs(study, "csv")
+
     (path := tmp_path / "a.zip").write_bytes(owner.get("/campaigns/pairs/archive.zip").content)
     names = {name.removesuffix(".jsonl") for name in zipfile.ZipFile(path).namelist()}
     assert names & {"pairs", "labels"} == members
@@ -110,6 +112,14 @@ def test_a_campaigns_files_and_archive_hold_its_study(criteria, members, api, ow
     run("campaign", "upload", "copy", path)
     for option in ({}, {"with_excluded": True}):
         assert unordered(stored("copy", **option)) == unordered(stored("pairs", **option))
+
+
+def test_an_admin_who_has_yet_to_label_gets_neither_votes_nor_preferences(owner):
+    voters_of(pairs_campaign(posts=2))[0].finish()
+    names = ("labels.csv", "pairs.xlsx", "preferences.jsonl", "preferences-chat.jsonl")
+    assert {owner.get(f"/campaigns/pairs/{name}").status_code for name in names} == {200}
+    owner.post("/campaigns/pairs/join/")
+    assert {owner.get(f"/campaigns/pairs/{name}").status_code for name in names} == {403}
 
 
 def test_preference_data_follows_the_chosen_criterion_and_category(uploaded, owner):

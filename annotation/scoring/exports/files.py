@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -22,6 +22,7 @@ from annotation.scoring.correlations import Correlation
 from annotation.scoring.criterion_pairs import criterion_correlations
 from annotation.scoring.exports import rows, typeset
 from annotation.scoring.exports.methods import methods_markdown
+from annotation.scoring.exports.preferences import PreferenceData, preference_data
 from annotation.scoring.length import LengthAnalysis
 from annotation.scoring.power import PowerAnalysis, power_analysis
 from annotation.scoring.report import (
@@ -34,6 +35,7 @@ from annotation.scoring.report import (
 from annotation.scoring.tables import agreement, breakdown, comparisons, length, systems
 from annotation.scoring.tables.table import Table
 from models_core.errors import UserError, gettext_noop, in_english
+from models_core.text.posts import PostText
 
 NO_GLYPH = 3
 _LONGEST_NAME = 30
@@ -62,6 +64,13 @@ class Results:
     """It follows any plan that the reader has typed."""
     must_stay_blind: Callable[[], bool] = lambda: False
     """Says whether the reader has yet to label, and so may not learn which system is longer."""
+    posts: Sequence[PostText] = ()
+    """The posts with their turns and roles, which only preference data needs."""
+
+    @cached_property
+    def preferences(self) -> PreferenceData:
+        """The clear preferences. They are not among `file_names`, as they can be millions."""
+        return preference_data(self.analysis.study, self.posts)
 
     @cached_property
     def lengths(self) -> LengthAnalysis | None:

@@ -3,10 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache, cached_property
 from itertools import chain, combinations, product, starmap
+from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -76,7 +77,7 @@ class PreferenceData:
     """A study's clear preferences. Rows are made on demand, as ratings can give millions."""
 
     counts: PreferenceCounts
-    _clear: list[_Clear]
+    _clear: list[_Clear] = field(repr=False)
 
     def rows(self, *, chat: bool = False) -> Iterator[dict[str, Any]]:
         """Give plain texts, or messages if `chat` is set or any post has turns or a context."""
@@ -92,6 +93,11 @@ class PreferenceData:
         """Give the rows as JSON Lines."""
         encode = msgspec.json.Encoder().encode
         return (encode(row) + b"\n" for row in self.rows(chat=chat))
+
+    def save(self, path: Path, *, chat: bool = False) -> None:
+        """Write the rows to a file of JSON Lines."""
+        with path.open("wb") as file:
+            file.writelines(self.lines(chat=chat))
 
     @cached_property
     def _needs_messages(self) -> bool:
