@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotation.campaigns import lifecycle
+from annotation.campaigns.design_faults import check_design
 from annotation.campaigns.fills import (
     TrainedSystem,
     extend_fills,
@@ -54,6 +55,8 @@ def add_to_campaign(
             if _uploaded_contents(campaign) != before:
                 raise UserError(_("The campaign was changed meanwhile. Try again."))
             gaps = _take_over(campaign, holder, trained, depth=depth, beam=beam)
+            if campaign.stage != Stage.DRAFT:
+                check_design(campaign)
             added = campaign.systems.exclude(pk__in=before[0]).values_list("name", flat=True)
             for what, subject in (
                 (Event.What.ADDED_SYSTEMS, ", ".join(added)),
@@ -104,6 +107,8 @@ def remove_system(system: System) -> None:
         lifecycle.lock_draft(campaign)
     if not campaign.systems.exclude(pk=system.pk).filter(in_recall_pool=True):
         raise UserError(_("The recall pool needs at least one system."))
+    if campaign.has_pairs and system.name == campaign.baseline:
+        raise UserError(_("This system is the baseline. Change that in the settings first."))
     _delete_systems(campaign, campaign.systems.filter(pk=system.pk))
 
 

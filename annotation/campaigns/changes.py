@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from annotation.campaigns.design_faults import check_baseline
 from annotation.campaigns.lifecycle import lock, lock_draft
 from annotation.campaigns.models import Campaign, Event, Stage, System
 from annotation.campaigns.settings import SETTINGS
@@ -33,7 +34,10 @@ def check_keys(criteria: Criteria) -> None:
 @transaction.atomic
 def change_settings(campaign: Campaign, **fields: Any) -> None:
     campaign = lock(campaign)
-    if "grouping" in _change(campaign, campaign, **fields) and not campaign.criterion.has_threshold:
+    changed = _change(campaign, campaign, **fields)
+    if "baseline" in changed:
+        check_baseline(campaign)
+    if "grouping" in changed and not campaign.criterion.has_threshold:
         raise UserError(_("Grouping needs a lowest acceptable level on the first criterion."))
 
 

@@ -12,9 +12,10 @@ from django.utils.translation import gettext_noop
 
 from annotation.campaigns.acceptance import accept, unaccepted
 from annotation.campaigns.changes import check_keys, choose_recall_pool
+from annotation.campaigns.design_faults import check_baseline, check_design
 from annotation.campaigns.display import display_of
 from annotation.campaigns.fills import TrainedSystem, count_requests, start_fills, system_names
-from annotation.campaigns.findings import Finding
+from annotation.campaigns.findings import UNPAIRED, Finding
 from annotation.campaigns.importing import PLACES, hidden_campaign, store_posts, store_responses
 from annotation.campaigns.known_answers import set_known_answers
 from annotation.campaigns.labelers import add_labelers
@@ -23,7 +24,7 @@ from annotation.campaigns.models import Campaign, KnownAnswer, Origin, Stage
 from annotation.campaigns.review import findings
 from annotation.campaigns.settings import SETTINGS, CampaignSettings
 from annotation.criteria.default import QUALITY
-from annotation.criteria.kinds import Criteria, as_data, main_of
+from annotation.criteria.kinds import Criteria, as_data, has_pairs, main_of
 from annotation.formats.responses_file import Listed, only_posts, read_responses
 from annotation.limits import (
     DEFAULT_OVERLAP,
@@ -85,6 +86,8 @@ def create_campaign(
             if file:
                 set_known_answers(campaign, use, file)
         found = findings(campaign) if plan.open_when_ready else []
+        if plan.trained:  # Their responses will make pairs.
+            found = [each for each in found if each.kind != UNPAIRED]
         if plan.accept_findings:
             accept(campaign, found, who="")
         if unaccepted(campaign, found):
@@ -125,6 +128,8 @@ def check_plan(plan: CampaignPlan) -> None:
     if len(plan.title) > MAX_NAME_LENGTH:
         raise UserError(_("A title can have up to %d characters.") % MAX_NAME_LENGTH)
     check_keys(plan.criteria)
+    if (plan.baseline or plan.pairs_a_post) and not has_pairs(plan.criteria):
+        raise UserError(_("A baseline or a number of pairs needs a preference criterion."))
 
 
 def read_files(plan: CampaignPlan) -> tuple[list[post_files.PostText], list[Listed]]:
@@ -171,6 +176,11 @@ def _sample(
 
 @transaction.atomic
 def _publish(campaign: Campaign, plan: CampaignPlan) -> None:
+    start_fills(campaign, plan.trained, beam=plan.beam, depth=plan.depth)
+    if plan.open_when_ready:
+        check_design(campaign)
+    else:  # A draft's design can be mended, and is checked when it opens.
+        check_baseline(campaign)
     campaign.slug = plan.slug
     opening = Stage.OPEN if campaign.opens_when_filled and not plan.trained else Stage.DRAFT
     campaign.stage = opening if campaign.collects else Stage.CLOSED
@@ -181,7 +191,6 @@ def _publish(campaign: Campaign, plan: CampaignPlan) -> None:
     except IntegrityError as error:
         raise _taken(plan.slug) from error
     add_labelers(campaign, count=plan.labelers)
-    start_fills(campaign, plan.trained, beam=plan.beam, depth=plan.depth)
     if plan.recall_pool:
         choose_recall_pool(campaign, plan.recall_pool)
     compared = campaign.systems.filter(name__in=plan.main_comparison)

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from annotation.campaigns.fills import unusable_replies
-from annotation.campaigns.models import Campaign
+from annotation.campaigns.models import Campaign, Response
+from annotation.campaigns.pair_review import first_texts, shows_baseline_twice
 from annotation.campaigns.threats import Lists, threats_in
 from annotation.trained.models import CHAT
 
@@ -30,10 +32,15 @@ THREATS = {
         "Responses with spaces between words where other systems put none: %d."
     ),
     "garbled": gettext_noop("Texts that look garbled, as if once read in the wrong encoding: %d."),
+    "baseline": gettext_noop(
+        "Posts in which its response can be in several pairs, and in every one of them, so that "
+        "labelers can tell that it is the baseline: %d. A study stays blind with one pair in each "
+        "post, or with no baseline."
+    ),
 }
 """The kinds of finding that no labeler meets until an admin has accepted them."""
-UNUSABLE = "unusable"
-KINDS = (UNUSABLE, "identical", "missing", *THREATS)
+UNUSABLE, UNPAIRED = "unusable", "unpaired"
+KINDS = (UNUSABLE, "identical", "missing", UNPAIRED, *THREATS)
 
 _EXAMPLES = 3
 
@@ -67,7 +74,24 @@ def findings_in(
         *_unusable(campaign),
         *_identical(systems),
         *_unanswered(systems, posts),
+        *(_of_pairs(campaign, systems) if campaign.has_pairs and campaign.collects else ()),
     ]
+
+
+def _of_pairs(campaign: Campaign, systems: dict[str, Lists]) -> Iterator[Finding]:
+    design, posts = campaign.design, first_texts(systems)
+    if unpaired := [key for key, texts in posts.items() if not design.count(texts)]:
+        message = _("Posts with no pair, as too few systems or not the baseline answered: %d.")
+        yield Finding(UNPAIRED, [], message % len(unpaired), _a_few(unpaired))
+    exposed = [key for key, texts in posts.items() if shows_baseline_twice(design.baseline, texts)]
+    if exposed and design.at_most == 1:  # A post that gains a system can gain a second pair.
+        waiting = Response.objects.waiting_in(campaign).values("post")
+        growing = campaign.posts.filter(Q(round__gt=0) | Q(pk__in=waiting))
+        keys = set(growing.exclude(assignments=None).values_list("key", flat=True))
+        exposed = [key for key in exposed if key in keys]
+    if exposed:
+        message = _(THREATS["baseline"]) % len(exposed)
+        yield Finding("baseline", [design.baseline], message, [], len(exposed))
 
 
 def _unusable(campaign: Campaign) -> Iterator[Finding]:
@@ -99,7 +123,8 @@ def _threats(
 ) -> Iterator[Finding]:
     known = defaultdict(list)
     for each in campaign.known_answers.all():
-        known[each.use].append("\n".join([each.context, *each.turns, each.text, each.explanation]))
+        texts = [each.context, *each.turns, each.text, each.rival or "", each.explanation]
+        known[each.use].append("\n".join(texts))
     for kind, system, matches in threats_in(systems, posts, known):
         message = _(THREATS[kind]) % len(matches)
         if seen := _a_few([found for _key, found in matches if found and found.isprintable()]):

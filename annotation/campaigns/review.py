@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from itertools import chain
 
 from django.db.models import QuerySet
@@ -10,6 +11,7 @@ from django.db.models import QuerySet
 from annotation.campaigns.findings import Finding, findings_in
 from annotation.campaigns.lifecycle import dealable
 from annotation.campaigns.models import Campaign, KnownAnswer, Post, Response
+from annotation.campaigns.pair_review import first_texts, load_of
 from annotation.campaigns.queries import post_texts
 from annotation.campaigns.threats import Lists
 from annotation.criteria.kinds import ratings_in
@@ -21,16 +23,17 @@ _POSTS_TO_JUDGE_BY = 500
 
 
 @dataclass(frozen=True)
-class Review:
+class Work:
+    """How much there is to label."""
+
     responses: int
     distinct: int
     """What is left of the responses once each post's identical texts are merged."""
+    pairs: int | None
+    """How many pairs of different texts all the posts have, if the campaign compares any."""
     judgments: int
-    """One for each labeler, text and criterion."""
+    """One for each labeler, text or pair, and criterion."""
     hours: float
-    findings: list[Finding]
-    style: StyleReview | None
-    """None if there are too few posts or systems to compare."""
 
     @property
     def saved(self) -> int:
@@ -41,10 +44,19 @@ class Review:
         return math.ceil(self.hours * 60)
 
 
+@dataclass(frozen=True)
+class Review(Work):
+    findings: list[Finding]
+    style: StyleReview | None
+    """None if there are too few posts or systems to compare."""
+
+
 def review(campaign: Campaign) -> Review:
     posts, systems = _texts(campaign, campaign.posts.order_by("pk"))
     found = findings_in(campaign, posts, systems)
-    return Review(*_work(campaign, posts, systems), found, review_styles(systems))
+    return Review(
+        **asdict(_work(campaign, posts, systems)), findings=found, style=review_styles(systems)
+    )
 
 
 def findings(campaign: Campaign) -> list[Finding]:
@@ -56,7 +68,7 @@ def assumed_seconds_a_task(campaign: Campaign) -> float:
     posts, systems = _texts(
         campaign, campaign.posts.filter(dealable(campaign)).order_by("pk")[:_POSTS_TO_JUDGE_BY]
     )
-    return _work(campaign, posts, systems)[-1] * 3600 / max(1, len(posts) * campaign.overlap)
+    return _work(campaign, posts, systems).hours * 3600 / max(1, len(posts) * campaign.overlap)
 
 
 def _texts(campaign: Campaign, chosen: QuerySet[Post]) -> tuple[dict[str, str], dict[str, Lists]]:
@@ -78,36 +90,50 @@ def _texts(campaign: Campaign, chosen: QuerySet[Post]) -> tuple[dict[str, str], 
     return dict(posts.values()), systems
 
 
-def _work(
-    campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]
-) -> tuple[int, int, int, float]:
-    """Count the responses, distinct texts, judgments and hours of a `Review`."""
+def _work(campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]) -> Work:
     pools: dict[str, set[str]] = defaultdict(set)
     for lists in systems.values():
         for key, texts in lists.items():
             pools[key].update(texts)
-    hidden = _hidden_judgments(campaign, pools)
-    distinct = sum(map(len, pools.values()))
-    characters = sum(map(len, chain(map(posts.__getitem__, pools), *pools.values())))
-    shown = distinct * campaign.overlap + hidden
-    judgments = shown * len(ratings_in(campaign.criteria))
+    singles = {key: len(pool) for key, pool in pools.items()} if campaign.has_singles else {}
+    firsts = first_texts(systems) if campaign.has_pairs else {}
+    loads = {key: load_of(campaign.design, texts) for key, texts in firsts.items()}
+    pairs = {key: load.pairs for key, load in loads.items() if load.pairs}
+
+    characters = sum(
+        map(len, chain(map(posts.__getitem__, singles | pairs), *map(pools.__getitem__, singles)))
+    ) + round(sum(load.characters for load in loads.values()))
+    texts_shown = _showings(campaign, singles, pair=False)
+    pairs_shown = _showings(campaign, pairs, pair=True)
+    judgments = sum(
+        pairs_shown if each.compares else texts_shown for each in ratings_in(campaign.criteria)
+    )
     seconds = assumed_seconds(
         judgments=judgments,
-        groupings=shown * campaign.grouping,
+        groupings=texts_shown * campaign.grouping,
         characters=characters * campaign.overlap,
     )
-    responses = sum(sum(map(len, lists.values())) for lists in systems.values())
-    return responses, distinct, judgments, seconds / 3600
-
-
-def _hidden_judgments(campaign: Campaign, pools: dict[str, set[str]]) -> int:
-    """Count the repeats and checks of all labelers, each of whom meets a check once."""
-    checks = campaign.known_answers.filter(use=KnownAnswer.Use.CHECK)
-    suiting = Counter(checks.values_list("post__key", flat=True))
-    repeats = sum(min(campaign.repeats_a_task, len(pool)) for pool in pools.values())
-    own = sum(min(campaign.checks_a_task, count) for key, count in suiting.items() if key in pools)
-    room = (campaign.checks_a_task * len(pools) - own) * campaign.overlap
-    labelers = max(campaign.overlap, campaign.labelers.count())
-    return (repeats + own) * campaign.overlap + min(
-        room, checks.filter(post=None).count() * labelers
+    return Work(
+        responses=sum(sum(map(len, lists.values())) for lists in systems.values()),
+        distinct=sum(map(len, pools.values())),
+        pairs=round(sum(pairs.values())) if campaign.has_pairs else None,
+        judgments=judgments,
+        hours=seconds / 3600,
     )
+
+
+def _showings(campaign: Campaign, sizes: Mapping[str, float], *, pair: bool) -> int:
+    """Count the texts, or the pairs, that all labelers are shown of pools of these sizes.
+
+    That includes the repeats, and the checks, each of which a labeler meets once.
+    """
+    if not sizes:
+        return 0
+    checks = campaign.known_answers.filter(use=KnownAnswer.Use.CHECK, rival__isnull=not pair)
+    suiting = Counter(checks.values_list("post__key", flat=True))
+    repeats = sum(min(campaign.repeats_a_task, size) for size in sizes.values())
+    own = sum(min(campaign.checks_a_task, count) for key, count in suiting.items() if key in sizes)
+    room = (campaign.checks_a_task * len(sizes) - own) * campaign.overlap
+    labelers = max(campaign.overlap, campaign.labelers.count())
+    general = min(room, checks.filter(post=None).count() * labelers)
+    return round((sum(sizes.values()) + repeats + own) * campaign.overlap) + general

@@ -7,9 +7,11 @@ from django.utils.translation import gettext as _
 
 from annotation.campaigns import lifecycle
 from annotation.campaigns.crowd import crowd_of
+from annotation.campaigns.design_faults import design_fault
 from annotation.campaigns.models import Campaign, Stage
 from annotation.labelling import seats
 from annotation.labelling.models import UNFINISHED, Assignment
+from annotation.labelling.release import is_waiting
 
 
 def obstacles(campaign: Campaign) -> list[str]:
@@ -17,6 +19,8 @@ def obstacles(campaign: Campaign) -> list[str]:
         return []
     if lifecycle.is_filled(campaign) and not lifecycle.has_responses(campaign):
         return [_("No system has given a response, so there is nothing to label.")]
+    if campaign.has_pairs and is_waiting(campaign) and (fault := design_fault(campaign)):
+        return [fault]
     if not (needed := labelers_needed(campaign)):
         return []
     if campaign.labelers.filter(seats.able(campaign)).exists():

@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Avg, Count, Exists, OuterRef, Q, QuerySet, Sum
 
 from annotation.campaigns.lifecycle import dealable, is_filled
 from annotation.campaigns.models import Campaign, Labeler, Stage
 from annotation.campaigns.queries import has_waiting_additions
+from annotation.campaigns.review import assumed_seconds_a_task
 from annotation.labelling import seats, shares, topups
-from annotation.labelling.models import CURRENT, Assignment, Task
+from annotation.labelling.models import CURRENT, Assignment, Item, Task
 
 _CORRECTABLE_TASKS = 5
 
@@ -58,6 +59,15 @@ def campaign_progress(campaign: Campaign) -> Progress:
     )
 
 
+def hours_left(campaign: Campaign, progress: Progress) -> float:
+    """Estimate the work that remains, at the labelers' own pace once there is one."""
+    if not (tasks_left := progress.needed - progress.counted):
+        return 0
+    real = Task.objects.filter(labeler__campaign=campaign, assignment__isnull=False, skipped=False)
+    pace = real.exclude(finished_at=None).aggregate(mean=Avg("active_seconds"))["mean"]
+    return tasks_left * (pace or assumed_seconds_a_task(campaign)) / 3600
+
+
 def flagged_tasks(campaign: Campaign) -> QuerySet[Task]:
     real = Task.objects.filter(labeler__campaign=campaign, assignment__isnull=False)
     return real.exclude(flag="")
@@ -71,6 +81,8 @@ def count_flagged_posts(campaign: Campaign) -> int:
 def own_progress(labeler: Labeler) -> OwnProgress:
     campaign, real = labeler.campaign, labeler.tasks.exclude(assignment=None)
     finished = real.exclude(finished_at=None)
+    if campaign.has_pairs:  # A post whose texts are all the same was never shown.
+        finished = finished.filter(Exists(Item.objects.filter(task=OuterRef("pk"))))
     tally = finished.filter(skipped=False).aggregate(
         done=Count("pk"), seconds=Sum("active_seconds")
     )

@@ -4,6 +4,7 @@ from django.utils.translation import gettext as _
 
 from annotation.campaigns import lifecycle
 from annotation.campaigns.acceptance import accept, checked, unaccepted
+from annotation.campaigns.design_faults import check_design, design_fault
 from annotation.campaigns.findings import Finding
 from annotation.campaigns.models import Campaign, Stage
 from annotation.campaigns.queries import has_waiting_additions
@@ -28,7 +29,11 @@ def deal_if_clear(campaign: Campaign) -> None:
     with checked(campaign) as (campaign, found):
         if not _goes_on_by_itself(campaign):
             return
-        if unaccepted(campaign, found) or not lifecycle.next_stages(campaign):
+        if (
+            unaccepted(campaign, found)
+            or design_fault(campaign)
+            or not lifecycle.next_stages(campaign)
+        ):
             campaign.opens_when_filled = False
             campaign.save(update_fields=["opens_when_filled"])
         else:
@@ -42,6 +47,7 @@ def deal(campaign: Campaign, *, who: str, accepting: bool) -> list[Finding]:
             raise UserError(_("Some responses are not in yet."))
         if not is_waiting(campaign):
             raise NothingWaitsError(_("Nothing in this campaign waits to be dealt."))
+        check_design(campaign)
         new = unaccepted(campaign, found)
         if (threats := [each for each in new if each.is_threat]) and not accepting:
             advice = _("Mend these findings, or accept them to open the campaign all the same.")

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers as s
 
 from annotation.criteria.base import Criterion
@@ -17,7 +17,7 @@ _IF_RENDERED = "Only in a campaign whose texts are rendered."
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}]})
 class LabelField(s.CharField):
-    """A level's name, a number, a comment's text, or "does not apply"."""
+    """A level's name, a number, a side, a comment's text, or "does not apply"."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(allow_null=True, allow_blank=True, **settings)
@@ -82,8 +82,7 @@ class NextQuerySerializer(s.Serializer[None]):
     after = s.UUIDField(required=False, help_text="An open task, to get the one that follows it.")
 
 
-class TextSerializer(s.Serializer[None]):
-    id = s.UUIDField()
+class SideSerializer(s.Serializer[None]):
     text = s.CharField(help_text="The reply to rate.")
     earlier = s.ListField(
         child=s.CharField(),
@@ -92,6 +91,25 @@ class TextSerializer(s.Serializer[None]):
     )
     html = s.CharField(required=False, help_text=_IF_RENDERED)
     earlier_html = s.ListField(child=s.CharField(), required=False, help_text=_IF_RENDERED)
+
+
+class TextSerializer(SideSerializer):
+    id = s.UUIDField()
+
+
+class PairSerializer(s.Serializer[None]):
+    id = s.UUIDField()
+    a = SideSerializer(help_text="The response on the left.")
+    b = SideSerializer(help_text="The response on the right.")
+
+
+@extend_schema_field(
+    PolymorphicProxySerializer(
+        "Item", [TextSerializer, PairSerializer], resource_type_field_name=None
+    )
+)
+class ItemField(s.DictField):
+    """One response, or with a preference criterion a pair."""
 
 
 class GroupSerializer(s.Serializer[None]):
@@ -119,7 +137,7 @@ class TaskSerializer(s.Serializer[None]):
     turns_html = s.ListField(child=s.CharField(), required=False, help_text=_IF_RENDERED)
     context = s.CharField(required=False)  # type: ignore[assignment]
     context_html = s.CharField(required=False, help_text=_IF_RENDERED)
-    responses = TextSerializer(many=True)
+    responses = s.ListField(child=ItemField())
     answers = AnswerSerializer(many=True)
     done = s.BooleanField(required=False)
     skipped = s.BooleanField(required=False)

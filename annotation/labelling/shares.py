@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.campaigns.models import Labeler
@@ -51,4 +51,7 @@ def complete(labeler: Labeler) -> bool:
 
 def _work_of(labeler: Labeler) -> Work:
     counts = {"kept": Count("pk", filter=Q(~SKIPPED)), "skipped": Count("pk", filter=Q(SKIPPED))}
-    return Work(**labeler.assignments.aggregate(open=Count("leased_until"), **counts))
+    given = labeler.assignments.all()
+    if labeler.campaign.has_pairs:  # A post whose texts are all the same took no work.
+        given = given.filter(Exists(Item.objects.filter(task__assignment=OuterRef("pk"))))
+    return Work(**given.aggregate(open=Count("leased_until"), **counts))

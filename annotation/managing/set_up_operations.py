@@ -159,6 +159,8 @@ class MainComparison(Operation):
         offered = {"measure": [(m.key, m.title) for m in measures], "first": names, "second": names}
         for name, choices in offered.items():
             self.fields[name].widget = forms.Select(choices=[("", "–"), *choices])
+        if self.campaign.criterion.compares:  # Only first responses are compared.
+            self.fields["k"].widget = forms.HiddenInput()
         if len(self.campaign.criteria) > 1:
             hint = _("It is measured on the main criterion, %s.")
             self.fields["measure"].help_text = hint % self.campaign.criterion.name
@@ -212,9 +214,13 @@ class Practice(Operation):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        field = self.fields["file"]
+        if self.campaign.has_pairs:
+            more = _("A pair has response_a and response_b, and its label is a, b or tie.")
+            field.help_text = f"{field.help_text} {more}"
         if len(ratings := ratings_in(self.campaign.criteria)) > 1:
             more = _("In place of label, give a column for any of these criteria: %s.")
-            field, names = self.fields["file"], ", ".join(each.name for each in ratings)
+            names = ", ".join(each.name for each in ratings)
             field.help_text = f"{field.help_text} {more % names}"
 
     def clean(self) -> None:

@@ -8,6 +8,7 @@ from annotation.campaigns import lifecycle, queries
 from annotation.campaigns.acceptance import unaccepted
 from annotation.campaigns.access import access_campaign, campaigns_of
 from annotation.campaigns.crowd import crowd_of, public_link
+from annotation.campaigns.design_faults import design_fault
 from annotation.campaigns.display import is_rendered
 from annotation.campaigns.labelers import invite_link
 from annotation.campaigns.models import Campaign, Role, Stage
@@ -15,7 +16,7 @@ from annotation.criteria.base import Rating
 from annotation.criteria.kinds import ratings_in
 from annotation.labelling import seats, topups
 from annotation.labelling.obstacles import obstacles
-from annotation.labelling.progress import campaign_progress, flagged_tasks
+from annotation.labelling.progress import campaign_progress, flagged_tasks, hours_left
 from annotation.labelling.quality import records
 from annotation.labelling.readers import review_for
 from annotation.labelling.release import is_waiting
@@ -50,7 +51,9 @@ def review(request: HttpRequest, slug: str) -> HttpResponse:
         reviewed = review_for(request, campaign)
         threats = [each for each in unaccepted(campaign, reviewed.findings) if each.is_threat]
         held = campaign.stage != Stage.DRAFT
-        return _overview(request, campaign, review=reviewed, threats=threats, held=held)
+        faulty = not held and bool(design_fault(campaign))
+        shown = {"review": reviewed, "threats": threats, "held": held, "design_is_faulty": faulty}
+        return _overview(request, campaign, **shown)
     if not lifecycle.is_filled(campaign):
         return redirect("campaign", slug)
     reviewed = review_for(request, campaign)
@@ -69,6 +72,9 @@ def _in_the_way(campaign: Campaign) -> dict[str, object]:
 def _overview(request: HttpRequest, campaign: Campaign, **more: object) -> HttpResponse:
     fills = queries.fill_statuses(campaign)
     has_progress = campaign.collects and campaign.stage != Stage.DRAFT
+    progress = campaign_progress(campaign) if has_progress else None
+    if progress and campaign.has_pairs:  # Pairs multiply, so their work is hard to guess.
+        more["hours_left"] = hours_left(campaign, progress)
     return tab(
         request,
         campaign,
@@ -76,7 +82,7 @@ def _overview(request: HttpRequest, campaign: Campaign, **more: object) -> HttpR
         fills=fills,
         live=any(status.active for status in fills),
         next_stages=lifecycle.next_stages(campaign),
-        progress=campaign_progress(campaign) if has_progress else None,
+        progress=progress,
         seen=queries.fills_with_seen_posts(campaign),
         **_in_the_way(campaign),
         **more,

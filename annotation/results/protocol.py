@@ -1,17 +1,18 @@
 """How a campaign's labels were collected, as the methods paragraph tells it."""
 
 from django.db.models import Count, F, Max, Min, Sum
+from msgspec import UNSET
 
 from annotation.campaigns.findings import THREATS
 from annotation.campaigns.lifecycle import dealable
-from annotation.campaigns.models import Campaign, Event, KnownAnswer
+from annotation.campaigns.models import Campaign, Event, KnownAnswer, Pairing
 from annotation.campaigns.queries import known_answer_counts
 from annotation.campaigns.review import assumed_seconds_a_task
 from annotation.labelling.blind import guidelines_text
 from annotation.labelling.counting import SKIPPED, counted_work
 from annotation.labelling.models import Assignment, Task
 from annotation.labelling.progress import campaign_progress, count_flagged_posts
-from annotation.scoring.study import AcceptedThreat, Protocol
+from annotation.scoring.study import AcceptedThreat, PairDesign, Protocol
 
 
 def protocol_of(campaign: Campaign) -> Protocol:
@@ -56,7 +57,19 @@ def protocol_of(campaign: Campaign) -> Protocol:
             AcceptedThreat(each.kind, each.system, each.count)
             for each in campaign.accepted_findings.filter(kind__in=THREATS)
         ],
+        pairs=_pair_design(campaign) if campaign.has_pairs else UNSET,
     )
+
+
+def _pair_design(campaign: Campaign) -> PairDesign:
+    drawn = Pairing.objects.filter(post__campaign=campaign).aggregate(
+        pairs=Count("pk"), posts=Count("post", distinct=True)
+    )
+    if drawn["posts"]:
+        mean = drawn["pairs"] / drawn["posts"]
+    else:
+        mean = campaign.design.count([each.name for each in campaign.systems.all()])
+    return PairDesign(campaign.baseline, campaign.pairs_a_post, float(mean))
 
 
 def _topped_up_posts(campaign: Campaign) -> int:

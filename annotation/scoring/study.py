@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from annotation.criteria.base import Criterion, Rating, Value
 from annotation.criteria.kinds import Criteria, ratings_in
@@ -100,7 +100,8 @@ class Protocol(Struct, frozen=True, kw_only=True):
     skipped_tasks: int = 0
     given_up_posts: int = 0
     accepted_threats: list[AcceptedThreat] = []
-    pairs: PairDesign | None = None
+    pairs: PairDesign | UnsetType = UNSET
+    """Without pairs it is unset, which is false, and which JSON leaves out."""
 
 
 class About(Struct, frozen=True, kw_only=True):

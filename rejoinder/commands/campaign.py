@@ -76,7 +76,9 @@ def campaign() -> None:
 @click.option(
     "--guidelines-file", type=options.USER_FILE, help="Further guidelines, from a text file."
 )
-@click.option("--measure", default="", help="The main measure, such as mean or acceptable@5.")
+@click.option(
+    "--measure", default="", help="The main measure, such as mean, acceptable@5 or strength."
+)
 @click.option(
     "--compare", "main_comparison", nargs=2, metavar="FIRST SECOND", help="The main comparison."
 )

@@ -41,7 +41,7 @@ class Client(Connected):
         criteria: CriteriaSource | None = None,
         **fields: Any,
     ) -> "RemoteCampaign":
-        """Create a draft. Other fields are such as `title`, `labelers` and `overlap`."""
+        """Create a draft. Other fields are such as `title`, `overlap` and `pairs_a_post`."""
         files = {"responses": responses, "posts": posts}
         made = self.post("campaigns", files=files, slug=slug, criteria=criteria, **fields)
         return self.campaign(made["slug"])

@@ -47,7 +47,7 @@ class RemoteLabeler(Connected):
     ) -> JsonObject:
         """Save answers, each with a `response` id, a `label` and any `criteria` and `meaning`.
 
-        The other fields are the API's, such as `flag` and `skip`.
+        A pair's label is "a", "b" or "tie". Other fields are the API's, such as `flag` and `skip`.
         """
         changes = {"answers": list(map(dict, answers)), "done": done, **fields}
         return self._connection.send("PATCH", f"tasks/{quote(task['id'], safe='')}", changes)

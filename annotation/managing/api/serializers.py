@@ -8,6 +8,7 @@ from rest_framework import serializers as s
 from annotation.campaigns import findings, models, queries
 from annotation.campaigns.crowd import crowd_of, public_link
 from annotation.campaigns.labelers import invite_link, token_of
+from annotation.campaigns.review import Review
 from annotation.campaigns.settings import PAIR_SETTINGS, SETTINGS
 from annotation.labelling.obstacles import labelers_needed, obstacles
 from annotation.labelling.progress import campaign_progress
@@ -214,11 +215,18 @@ class StyleSerializer(s.Serializer[Any]):
 class ReviewSerializer(s.Serializer[Any]):
     responses = s.IntegerField()
     distinct = s.IntegerField(help_text="Once each post's identical texts are merged.")
+    pairs = s.IntegerField(required=False, help_text="With a preference: how many are shown.")
     judgments = s.IntegerField()
     hours = s.FloatField()
     findings = FindingSerializer(many=True)
     # A field may share its name with an option of DRF's, as fields are kept apart from those.
     style = StyleSerializer(allow_null=True, help_text="Null with too few posts or systems.")  # type: ignore[assignment]
+
+    def to_representation(self, instance: Review) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        if instance.pairs is None:
+            del shown["pairs"]
+        return shown
 
 
 class RecordSerializer(s.Serializer[Any]):

@@ -12,6 +12,7 @@ _THREATS = {
     "invisible": "had no visible character",
     "spacing": "had spacing that another system lacked",
     "garbled": "looked garbled",
+    "baseline": "could be told for the baseline's, by being in every one of a post's pairs",
 }
 
 
