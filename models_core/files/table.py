@@ -68,7 +68,7 @@ def rows_of(
     if grid.from_json:
         rows = _from_records(grid, numbered, columns, required, (*_LISTS, *lists))
     else:
-        needed = max([columns[name] for name in required] + list((further or {}).values())) + 1
+        needed = max([0, *(columns[name] for name in required), *(further or {}).values()]) + 1
         rows = _from_cells(grid, numbered, columns, needed)
     unread = (heading for index, heading in enumerate(grid.own_headings) if index not in roles)
     set_aside = {heading for heading, role in file.reading.columns.items() if role == IGNORED}

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from itertools import chain, combinations
 
+import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
 
@@ -25,7 +26,7 @@ def dealt(design, posts, seed=0):
 
 def is_connected(systems, met):
     links = [[met[one, other] for other in systems] for one in systems]
-    return connected_components(links, directed=False)[0] == 1
+    return connected_components(np.array(links), directed=False)[0] == 1
 
 
 def spread(counts, among):
