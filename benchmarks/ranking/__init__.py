@@ -1,0 +1,1 @@
+"""Bradley-Terry fits with intervals, timed beside arena-rank and evalica."""
