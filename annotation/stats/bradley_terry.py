@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -52,7 +52,10 @@ class Ranking:
         """Estimates a strength, or the chance to beat a random other of the ranked systems."""
         if (place := self._places.get(system)) is None:
             return Estimate.undefined(_BOUNDS[measure])
-        figures, crossing = self._figures_of(measure), self._crossings[place]
+        figures = self._figures_of(measure)
+        # With mean zero, a system that is little known unsettles the others' figures too.
+        others = list(compress(self._crossings, figures.rests_on(place, self._cuts)))
+        crossing = self._crossings[place].no_surer_than(others)
         pulls = figures.pulls(crossing, place)
         return Estimate.of_pulls(figures.values[place], pulls, crossing, _BOUNDS[measure])
 
@@ -60,10 +63,8 @@ class Ranking:
         """Tests every pair of places in `order`, as one family of tests."""
         gaps = []
         for (first, one), (second, other) in combinations(enumerate(order), 2):
-            # Win rates are in the order of the strengths, so one test serves both.
-            tests = dict(self._gap(one, other, STRENGTH).p_values)
             gap = self._gap(one, other, measure)
-            gaps.append(replace(gap, first=first, second=second, p_values=tests, corrected={}))
+            gaps.append(replace(gap, first=first, second=second, corrected={}))
         return with_correction(gaps)
 
     @cached_property
@@ -89,14 +90,18 @@ class Ranking:
         return self._tested[key]
 
     def _fitted_gap(self, one: int, other: int, measure: str) -> Gap:
-        one, other, figures = self._places[one], self._places[other], self._figures_of(measure)
-        parting = np.flatnonzero(self._cuts[:, one] != self._cuts[:, other])
-        crossing = _thinnest([self._crossings[each] for each in parting])
-        value, pulls = (
-            figures.values[one] - figures.values[other],
-            figures.pulls(crossing, one, other),
+        figures, (first, second) = (
+            self._figures_of(measure),
+            (self._places[one], self._places[other]),
         )
-        return _tested(Estimate.of_pulls(value, pulls, crossing, _GAP_BOUNDS[measure]))
+        parting = np.flatnonzero(self._cuts[:, first] != self._cuts[:, second]).tolist()
+        crossing = Crossing.thinnest([self._crossings[each] for each in parting])
+        value = figures.values[first] - figures.values[second]
+        pulls = figures.pulls(crossing, first, second)
+        gap = _tested(Estimate.of_pulls(value, pulls, crossing, _GAP_BOUNDS[measure]))
+        # Win rates are in the order of the strengths, so one test serves both. It is theirs,
+        # since a test of log odds grows weaker again as a system nears a clean sweep.
+        return gap if measure == WIN_RATE else _agreeing(gap, self._gap(one, other, WIN_RATE))
 
     def _direct_gap(self, one: int, other: int, measure: str) -> Gap:
         """Test two systems that share no scale on their votes against each other, if any."""
@@ -111,7 +116,7 @@ class Ranking:
     def _figures_of(self, measure: str) -> Figures:
         if measure not in self._figures:
             fit = self._sandwich.fit
-            values, slopes = fit.parameters[: fit.systems], np.eye(fit.systems)
+            values, slopes = fit.parameters[: fit.systems], np.eye(fit.systems) - 1 / fit.systems
             if measure == WIN_RATE:
                 values, slopes = _win_rates(values)
             slopes = np.pad(slopes, [(0, 0), (0, self._covariates)])
@@ -131,7 +136,8 @@ class Ranking:
     def _crossings(self) -> list[Crossing]:
         """The posts and labelers of the votes across each cut."""
         votes = self._sandwich.fit.votes
-        across = (np.flatnonzero(side[votes.first] != side[votes.second]) for side in self._cuts)
+        pair = votes.first * len(self.ranked) + votes.second
+        across = (np.flatnonzero((side[:, None] != side).take(pair)) for side in self._cuts)
         return [votes.where(each).crossing() for each in across]
 
 
@@ -153,17 +159,17 @@ def _fitted(votes: Votes, systems: list[int], covariates: Floats) -> Regression 
     place = np.full(max(votes.first.max(), votes.second.max()) + 1, -1)
     place[systems] = np.arange(len(systems))
     votes = replace(votes, first=place[votes.first], second=place[votes.second])
-    kept = (votes.first >= 0) & (votes.second >= 0)
-    while kept.any():
-        if not kept.all():
-            votes, covariates = votes.where(kept), covariates[kept]
+    kept = np.flatnonzero((votes.first >= 0) & (votes.second >= 0))
+    kept = kept[np.argsort(votes.post[kept])]  # All that follows groups them by post.
+    while len(kept):
+        votes, covariates = votes.where(kept), covariates[kept]
         fit = Regression(votes, len(systems), covariates)
         if not fit.is_known[: len(systems)].all():
             return None
         if fit.has_settled:
             return fit
         # Votes that a covariate foretells without fail say nothing of the strengths.
-        if (kept := ~fit.foregone).all():
+        if len(kept := np.flatnonzero(~fit.foregone)) == len(covariates):
             return None
     return None
 
@@ -175,12 +181,14 @@ def _win_rates(strengths: Floats) -> tuple[Floats, Floats]:
     return (chances.sum(axis=1) - 0.5) / others, (np.diag(slopes.sum(axis=1)) - slopes) / others
 
 
-def _thinnest(crossings: Sequence[Crossing]) -> Crossing:
-    """Combine the fewest labelers and the fewest posts that any of these has."""
-    found = min(crossings, key=lambda each: (each.labeler_degrees, each.posts))
-    for each in crossings:
-        found = found.with_no_more_posts_than(each)
-    return found
+def _agreeing(gap: Gap, tested: Gap) -> Gap:
+    """Give a gap the tests of another, and intervals that pass 0 only where those allow it."""
+    intervals = {}
+    for claim, ends in gap.intervals.items():
+        near, far = sorted(each * (gap.sign or 1) for each in ends)
+        near = max(near, 0) if tested.p_values[claim] < ALPHA else min(near, 0)
+        intervals[claim] = (near, far) if gap.sign >= 0 else (-far, 0.0 - near)
+    return replace(gap, intervals=intervals, p_values=tested.p_values)
 
 
 def _tested(estimate: Estimate) -> Gap:

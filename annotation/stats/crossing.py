@@ -4,6 +4,7 @@ A sheet's value is taken as a post's effect, plus a labeler's, plus noise. The t
 found by moments, which needs no balance. If everyone labels every post, it is two-way ANOVA.
 """
 
+from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 from typing import NamedTuple
@@ -72,14 +73,21 @@ class Crossing:
         """Whether the same people worked on both, in whatever shares."""
         return np.array_equal(self._shares > 0, other._shares > 0)
 
-    def with_no_more_posts_than(self, other: "Crossing") -> "Crossing":
-        if other.posts >= self.posts and other.post_degrees >= self.post_degrees:
-            return self
+    def no_surer_than(self, others: Sequence["Crossing"]) -> "Crossing":
+        """Gives a copy with the fewest degrees of freedom that this or any of the others has."""
         _ = self._moments  # Found once, for all the copies.
-        fewer = copy(self)
-        fewer.posts = min(self.posts, other.posts)
-        fewer.post_degrees = min(self.post_degrees, other.post_degrees)
-        return fewer
+        found = copy(self)
+        for each in others:
+            found.post_degrees = min(found.post_degrees, each.post_degrees)
+            found.labeler_degrees = min(found.labeler_degrees, max(1, each.labeler_degrees))
+        return found
+
+    @staticmethod
+    def thinnest(crossings: Sequence["Crossing"]) -> "Crossing":
+        """Combines the fewest labelers and the fewest posts that any of these has."""
+        found = min(crossings, key=lambda each: each.labeler_degrees).no_surer_than(crossings)
+        found.posts = min(each.posts for each in crossings)
+        return found
 
     def for_these_labelers(self, squares_by_post: Floats) -> list[Term]:
         """Gives the variance over all resamples of the posts, with Bessel's correction."""
@@ -95,7 +103,11 @@ class Crossing:
         return [Term(rest, self.post_degrees), Term(between_labelers, self.labeler_degrees)]
 
     def sources(self, squares: Floats) -> VarianceComponents:
-        found = self._moments[1] @ squares[:, -1]
+        _, solver, in_mean = self._moments
+        uneven = (
+            in_mean[0] * self.posts
+        )  # Posts of uneven weight act as noisier ones of even weight.
+        found = solver @ squares[:, -1] * [uneven, 1, uneven]
         return VarianceComponents(*np.maximum(found, 0).tolist())
 
     def squares(self, influence: Floats) -> Floats:

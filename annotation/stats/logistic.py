@@ -20,7 +20,7 @@ _CELLS_AT_ONCE = 100_000
 
 
 def chance(log_odds: Floats) -> Floats:
-    return np.asarray(1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 class Regression:
@@ -43,9 +43,13 @@ class Regression:
         return np.abs(self._log_odds(self.parameters)) > _CERTAIN
 
     @cached_property
+    def information(self) -> Floats:
+        return self._information(self._chances * (1 - self._chances))
+
+    @cached_property
     def covariance(self) -> Floats:
         """The parameters' covariance, if votes were independent and never tied."""
-        return self._inverse(self._information(self._chances * (1 - self._chances)))
+        return self._inverse(self.information)
 
     def scores_by(self, group: Integers) -> Iterator[Floats]:
         """Sums the votes' scores in each group, and yields a few at a time, [groups, parameters].
@@ -91,13 +95,13 @@ class Regression:
             information = self._information(chances * (1 - chances))
             step = self._inverse(information) @ self._summed(won - chances)
             change = self._log_odds(step)
-            # A full step can overshoot. One that goes too far uphill and down again is halved.
+            # A long step can overshoot.
             while (size := np.abs(change).max()) > 1 and self._loses(log_odds, change):
                 step, change = step / 2, change / 2
             self.parameters += step
             log_odds += change
-            if size < _SETTLED:
-                return bool(np.linalg.eigvalsh(self._within(information))[0] > 1e-6)
+            if size < _SETTLED:  # On the way to infinity, steps also end as the information does.
+                return bool(np.linalg.eigvalsh(self._within(information))[0] > _SETTLED)
         return False
 
     def _loses(self, log_odds: Floats, change: Floats) -> bool:

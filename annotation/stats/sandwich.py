@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from annotation.stats.crossing import Crossing, Pulls
-from annotation.stats.labels import Floats, Integers
+from annotation.stats.labels import Floats, Integers, Mask
 from annotation.stats.logistic import Regression
 
 
@@ -40,7 +40,7 @@ class Figures:
         fit, sheets = sandwich.fit, sandwich.crossing.sheets
         # A last figure that is always 0 makes each figure a gap.
         self.values, slopes = np.append(values, 0), np.vstack([slopes, 0 * slopes[:1]])
-        bread = fit.covariance @ slopes.T
+        self._fit, self._slopes, bread = fit, slopes, fit.covariance @ slopes.T
         self._if_independent = _squared_gaps(slopes @ bread)
         self._squares = np.stack([_squared_gaps(bread.T @ each @ bread) for each in sandwich.meats])
         cubes, squares = np.zeros((2, len(slopes), len(slopes)))
@@ -54,6 +54,13 @@ class Figures:
         fourths += 6 * squares - 4 * (cubes + cubes.T)
         # Rounding must not take them below those of equal pulls.
         self._fourths = np.maximum(fourths, self._squares[0] ** 2 / sandwich.crossing.posts)
+
+    def rests_on(self, figure: int, cuts: Mask) -> Mask:
+        """Marks the cuts whose votes account for more than half of a figure's variance."""
+        systems = self._fit.systems
+        across = (cuts @ self._fit.information[:systems, :systems] * cuts).sum(axis=1)
+        variances = np.square(cuts @ self._slopes[figure, :systems]) / across
+        return np.asarray(variances > self._if_independent[figure, -1] / 2)
 
     def pulls(self, crossing: Crossing, one: int, other: int = -1) -> Pulls:
         """Gives the pulls on one figure, or on its gap to another. It rests on `crossing`."""

@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.stats.labels import Floats, ratio
+from annotation.stats.labels import Floats
 
 ALPHA = 0.05
 SMALLEST_P = 1e-12
 
 _P_VALUES = np.unique([*np.geomspace(SMALLEST_P, ALPHA, 400), *np.linspace(ALPHA, 1, 200)])[::-1]
+_LOG_P_VALUES = np.log(_P_VALUES)
+_TINY = np.finfo(np.float64).tiny
 
 
 class Term(NamedTuple):
@@ -29,8 +31,8 @@ def variance_of(terms: Sequence[Term]) -> Floats:
 
 def margin(terms: Sequence[Term], alpha: float = ALPHA) -> Floats:
     """Half the width of a two-sided interval."""
-    weighted = [Term(each * _quantile(degrees, alpha), degrees) for each, degrees in terms]
-    return np.nan_to_num(ratio(variance_of(weighted), np.sqrt(variance_of(terms))))
+    weighted = variance_of([Term(each * _quantile(degrees, alpha), 0) for each, degrees in terms])
+    return np.fmax(weighted / np.sqrt(np.maximum(variance_of(terms), _TINY)), 0)
 
 
 def p_value(gap: float, terms: Sequence[Term]) -> float:
@@ -40,7 +42,7 @@ def p_value(gap: float, terms: Sequence[Term]) -> float:
     if not variance:
         return 1
     critical, observed = np.arcsinh(weighted / variance), np.arcsinh(abs(gap) / variance**0.5)
-    return float(np.exp(np.interp(observed, critical, np.log(_P_VALUES))))
+    return float(np.exp(np.interp(observed, critical, _LOG_P_VALUES)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -61,4 +63,6 @@ def _quantile(degrees: float, alpha: float) -> float:
 
 @lru_cache(maxsize=256)
 def _quantiles(degrees: float) -> Floats:
-    return np.array([_quantile.__wrapped__(degrees, alpha) for alpha in _P_VALUES])
+    from scipy.special import stdtrit
+
+    return np.asarray(-stdtrit(degrees, _P_VALUES / 2))

@@ -37,9 +37,10 @@ class Votes:
         return Votes(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     def crossing(self) -> Crossing:
-        """Finds which labelers met which posts. Each vote weighs the same, and there is one."""
+        """Finds which labelers met which posts. Each vote weighs the same. There must be one."""
         sheet, first = combinations(self.post, self.labeler)
-        post, labeler = (combinations(each[first])[0] for each in (self.post, self.labeler))
+        post = np.cumsum(np.diff(self.post[first], prepend=-1) > 0) - 1
+        labeler = np.unique(self.labeler[first], return_inverse=True)[1]
         weights = np.bincount(sheet) / len(sheet)
         return Crossing(Sheets(post, labeler, sheet), weights > 0, weights)
 

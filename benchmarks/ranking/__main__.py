@@ -42,12 +42,14 @@ def timed(pythons: dict[str, str], path: Path, repeats: int) -> dict[str, dict[s
     with ExitStack() as stack:
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         tools = {
-            name: stack.enter_context(subprocess.Popen([python, fits.__file__, name, path], **pipes))
+            name: stack.enter_context(
+                subprocess.Popen([python, fits.__file__, name, path], **pipes)
+            )
             for name, python in pythons.items()
         }
         for _ in range(repeats + 1):
             for name, tool in tools.items():
-                assert tool.stdin and tool.stdout
+                assert tool.stdout
                 print(file=tool.stdin, flush=True)
                 runs[name].append(json.loads(tool.stdout.readline()))
     ours = pd.Series(runs["rejoinder"][0][2])

@@ -55,8 +55,8 @@ def evalica(table: Any) -> Strengths:
     from evalica import Winner, bootstrap, bradley_terry
 
     winners = table.winner.map({"model_a": Winner.X, "tie": Winner.Draw, "model_b": Winner.Y})
-    options = {"n_resamples": RESAMPLES, "bootstrap_method": "percentile", "random_state": 0}
-    found = bootstrap(bradley_terry, table.model_a, table.model_b, winners, **options)
+    votes = table.model_a, table.model_b, winners
+    found = bootstrap(bradley_terry, *votes, n_resamples=RESAMPLES, bootstrap_method="percentile")
     return {name: float(np.log(score)) for name, score in found.result.scores.items()}
 
 

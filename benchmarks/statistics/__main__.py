@@ -22,6 +22,10 @@ LEAST_COVERAGE, MOST_FALSE_ALARMS, MOST_POWER_ERROR = 0.93, 0.06, 0.05
 DESIGNS = [Design(posts, labelers, 3) for posts in (30, 300) for labelers in (3, 12)]
 
 
+def in_words(row: Row) -> str:
+    return ", ".join(f"{k} {round(v, 3) if isinstance(v, float) else v}" for k, v in row.items())
+
+
 def _facts(design: Design) -> Row:
     return {"posts": design.posts, "labelers": design.labelers}
 
@@ -105,10 +109,7 @@ def main(
         for scenario, part in product(scenarios, parts):
             for row in PARTS[part](pool, studies, scenario):
                 results[part].append({"scenario": scenario} | row)
-                shown = (
-                    f"{k} {round(v, 3) if isinstance(v, float) else v}" for k, v in row.items()
-                )
-                click.echo(f"{scenario}, {part}: {', '.join(shown)}", err=as_json)
+                click.echo(f"{scenario}, {part}: {in_words(row)}", err=as_json)
     if as_json:
         click.echo(json.dumps(results))
     raise SystemExit(not all(row["passed"] for rows in results.values() for row in rows))
