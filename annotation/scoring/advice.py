@@ -4,7 +4,7 @@ import math
 
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.measures import Measure
-from annotation.scoring.power import PowerAnalysis
+from annotation.scoring.power import Option, PowerAnalysis
 from annotation.stats.estimates import MIN_POSTS, Claim
 from models_core.errors import gettext as _
 
@@ -63,7 +63,7 @@ def for_wanted_gap(measure: Measure, power: PowerAnalysis) -> list[str]:
     gap, said = measure.amount(power.wanted_gap), []
     for claim, (enough, never) in sentences.items():
         if option := power.for_wanted_gap.get(claim):
-            time = written_duration(option.hours)
+            time = _work(option)
             said.append(enough.format(gap=gap, posts=option.design.posts, time=time))
         else:
             said.append(never.format(gap=gap))
@@ -87,8 +87,15 @@ def _paragraph(
     sentences |= {best: remedies[best]} if best else {}
     if best == "more_labelers" and claim == Claim.OTHERS and gaps["shared_wider"]:
         sentences["shared_wider"] = remedies["shared_wider"]
-    time, posts = written_duration(power.options["as_planned"].hours), power.design.posts
+    time, posts = _work(power.as_planned), power.design.posts
     return " ".join(
         sentence.format(posts=posts, time=time, gap=measure.amount(gaps[key] or 0))
         for key, sentence in sentences.items()
     )
+
+
+def _work(option: Option) -> str:
+    time = written_duration(option.hours)
+    if option.votes is None:
+        return time
+    return _("{votes:,} votes ({time})").format(votes=option.votes, time=time)

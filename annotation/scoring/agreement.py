@@ -16,8 +16,9 @@ from annotation.stats.agreement import (
     ordinal_alpha,
 )
 from annotation.stats.estimates import Estimate
-from annotation.stats.labels import Floats
+from annotation.stats.labels import Floats, Labels, combinations
 from annotation.stats.pairs import Pairs, cohen_kappa, mean_of_each
+from annotation.stats.votes import as_labels
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
 
@@ -27,6 +28,11 @@ ONE_LEVEL = gettext_noop("All labels are the same, so chance explains the agreem
 ONE_SIDE = gettext_noop("All labels are acceptable, or none is.")
 ALIKE_GROUPS = gettext_noop("Too few responses were grouped by two labelers to allow for chance.")
 NO_REPEATS = gettext_noop("No response was shown to a labeler twice.")
+ONE_VOTE_EACH = gettext_noop("No pair of responses has two or more votes.")
+ALL_TIES = gettext_noop("All votes are ties, so chance explains the agreement.")
+NO_REPEATED_PAIRS = gettext_noop("No pair was shown to a labeler twice.")
+
+_OUTCOMES = 3  # A loss, a tie and a win.
 
 
 class Coefficient(NamedTuple):
@@ -54,6 +60,15 @@ class LabelerPair(NamedTuple):
     """The mean distance between their answers."""
 
 
+class Concord(NamedTuple):
+    """How often two votes on one pair of texts compare in each way. Sides play no part."""
+
+    same: int
+    opposite: int
+    one_tie: int
+    two_ties: int
+
+
 def agreement_figures(study: Study) -> tuple[dict[str, Figure], int]:
     """Gives the study's figures by their keys, and the number of texts with two or more labels."""
     found, units = coefficients(study)
@@ -62,6 +77,8 @@ def agreement_figures(study: Study) -> tuple[dict[str, Figure], int]:
 
 def coefficients(study: Study) -> tuple[dict[str, Coefficient], int]:
     """Does as `agreement_figures`, with the words that go with each figure."""
+    if study.criterion.compares:
+        return _of_votes(study)
     scale = scale_of(study.criterion)
     units = int((np.bincount(study.arrays.one_each[1]) > 1).sum())
     of_scale = _of_numbers(study) if scale.is_continuous else _of_levels(study, scale)
@@ -72,25 +89,11 @@ def coefficients(study: Study) -> tuple[dict[str, Coefficient], int]:
 
 
 def labeler_pairs(study: Study) -> list[LabelerPair]:
-    scale, pairs = scale_of(study.criterion), Pairs.of(study.arrays)
-    pair, labelers = pairs.labelers()
-    apart = np.abs(pairs.first.value - pairs.second.value)
-    agree = ((apart - scale.near).round(9) <= 0).astype(np.float64)
-    columns: dict[str, Sequence[Any]] = {
-        "texts": np.bincount(pair).tolist(),
-        "same": _or_none(mean_of_each(pair, agree)),
-    }
-    if scale.is_continuous:
-        columns["correlation"] = _or_none(pairs.correlations(pair))
-        columns["difference"] = _or_none(mean_of_each(pair, apart))
-    else:
-        tables = pairs.confusions(pair, len(scale.levels))
-        columns |= {"confusion": list(tables), "kappa": _or_none(cohen_kappa(tables))}
-    names = study.labelers
-    return [
-        LabelerPair(names[one], names[other], **{key: each[n] for key, each in columns.items()})
-        for n, (one, other) in enumerate(labelers.tolist())
-    ]
+    if study.criterion.compares:
+        pairs = _labeler_pairs(study, _votes_as_labels(study), _OUTCOMES)
+        return [each._replace(texts=each.texts // 2) for each in pairs]
+    scale = scale_of(study.criterion)
+    return _labeler_pairs(study, study.arrays, len(scale.levels), scale.near)
 
 
 def confusion_of(study: Study, pairs: list[LabelerPair]) -> Floats:
@@ -99,6 +102,70 @@ def confusion_of(study: Study, pairs: list[LabelerPair]) -> Floats:
     tables = (pair.confusion for pair in pairs if pair.confusion is not None)
     total = sum(tables, np.zeros((levels, levels)))
     return total + total.T
+
+
+def concord_of(pairs: list[LabelerPair]) -> Concord:
+    """Counts how each two votes on one pair of texts compare."""
+    tables = (pair.confusion for pair in pairs if pair.confusion is not None)
+    # Each vote is there in both orders of its texts, so the row of the first's wins has half.
+    _losses, ties, wins = sum(tables, np.zeros((_OUTCOMES, _OUTCOMES))).astype(int).tolist()
+    return Concord(wins[2], wins[0], wins[1] + ties[2], ties[1] // 2)
+
+
+def _labeler_pairs(study: Study, labels: Labels, levels: int, near: float = 0) -> list[LabelerPair]:
+    """Compare each two labelers' labels, which are numbers if there are no `levels`."""
+    pairs = Pairs.of(labels)
+    pair, labelers = pairs.labelers()
+    apart = np.abs(pairs.first.value - pairs.second.value)
+    agree = ((apart - near).round(9) <= 0).astype(np.float64)
+    columns: dict[str, Sequence[Any]] = {
+        "texts": np.bincount(pair).tolist(),
+        "same": _or_none(mean_of_each(pair, agree)),
+    }
+    if not levels:
+        columns["correlation"] = _or_none(pairs.correlations(pair))
+        columns["difference"] = _or_none(mean_of_each(pair, apart))
+    else:
+        tables = pairs.confusions(pair, levels)
+        columns |= {"confusion": list(tables), "kappa": _or_none(cohen_kappa(tables))}
+    names = study.labelers
+    return [
+        LabelerPair(names[one], names[other], **{key: each[n] for key, each in columns.items()})
+        for n, (one, other) in enumerate(labelers.tolist())
+    ]
+
+
+def _votes_as_labels(study: Study) -> Labels:
+    """Take each labeler's first vote on each two texts, once in each order of the texts."""
+    votes = study.votes.where(study.votes.applies)
+    texts = combinations(*np.sort([votes.first_text, votes.second_text], axis=0))[0]
+    return as_labels(votes.where(combinations(votes.post, votes.labeler, texts)[1]))
+
+
+def _of_votes(study: Study) -> tuple[dict[str, Coefficient], int]:
+    units = Units.of(_votes_as_labels(study), _OUTCOMES)
+    lack = ALL_TIES if len(units.post) else ONE_VOTE_EACH
+    again = _repeated(study, NO_REPEATED_PAIRS)
+    return {
+        "fleiss_kappa": Coefficient(
+            _("Fleiss’ kappa"),
+            _("Agreement on the winner or on a tie, beyond chance: 0 is chance and 1 is perfect."),
+            _figure(fleiss_kappa(units), lack),
+            "Fleiss' kappa was {}",
+        ),
+        "krippendorff_alpha": Coefficient(
+            _("Krippendorff’s alpha, ordinal"),
+            _("Like kappa, but a tie and a choice disagree less than opposite choices."),
+            _figure(ordinal_alpha(units), lack),
+            "Krippendorff's ordinal alpha, with a tie between the two choices, was {}",
+        ),
+        "self_agreement": Coefficient(
+            _("Self-agreement"),
+            _("The share of repeated pairs that got the same vote as the first time."),
+            again,
+            "Labelers gave a repeated pair the same vote {:.0%} of the time.",
+        ),
+    }, len(units.post) // 2
 
 
 def _of_levels(study: Study, scale: Scale) -> Iterator[tuple[str, Coefficient]]:
@@ -166,8 +233,7 @@ def _of_groups(study: Study) -> Iterator[tuple[str, Coefficient]]:
 
 
 def _self_agreement(study: Study, scale: Scale) -> Coefficient:
-    same, repeats = np.sum([(0, 0), *study.about.repeats.values()], axis=0).tolist()
-    figure = Figure(same / repeats, {}) if repeats else Figure(None, {}, NO_REPEATS)
+    figure = _repeated(study, NO_REPEATS)
     meaning = _("The share of repeated responses that got the same level as the first time.")
     again = "the same level"
     if scale.is_continuous:
@@ -178,6 +244,11 @@ def _self_agreement(study: Study, scale: Scale) -> Coefficient:
         again = "an answer within a tenth of the range of their first"
     wording = f"Labelers gave a repeated response {again} {{:.0%}} of the time."
     return Coefficient(_("Self-agreement"), meaning, figure, wording)
+
+
+def _repeated(study: Study, reason: str) -> Figure:
+    same, repeats = np.sum([(0, 0), *study.about.repeats.values()], axis=0).tolist()
+    return Figure(same / repeats, {}) if repeats else Figure(None, {}, reason)
 
 
 def _figure(estimate: Estimate, reason: str) -> Figure:

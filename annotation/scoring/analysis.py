@@ -105,6 +105,10 @@ class Analysis(ABC):
     @abstractmethod
     def why_no_gap(self, gap: Gap, measure: Measure) -> str: ...
 
+    def remarks_on(self, gap: Gap) -> list[str]:
+        """Gives what a verdict must add to the tests of a gap."""
+        return []
+
     @property
     def elastic(self) -> list[str]:
         """Names the systems that choose how many responses to give."""

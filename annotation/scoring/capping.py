@@ -56,7 +56,7 @@ def cap_verdicts(view: Family, study: Family) -> Family:
             if pair not in study.asked and labelled.issuperset(pair):
                 # A new question adds to the study's tests. Bonferroni's correction allows for all.
                 gap.cap({claim: min(1, p * both_families) for claim, p in gap.p_values.items()})
-            elif own and sign * own.value * gap.value > 0:
+            elif own and sign * own.sign * gap.sign > 0:
                 gap.cap(own.corrected)
             else:
                 gap.cap({})

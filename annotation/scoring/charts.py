@@ -9,14 +9,14 @@ from annotation.scoring.analysis import Analysis, Entry, Figure
 from annotation.scoring.cautions import cautions, marks
 from annotation.scoring.colours import coloured_bands
 from annotation.scoring.measures import Measure
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.registry import Section, share_of_band
-from annotation.scoring.tables.systems import (
+from annotation.scoring.tables.notes import (
     criterion_notes,
-    depth_measures,
     interval_notes,
-    recall_notes,
     seed_notes,
 )
+from annotation.scoring.tables.systems import depth_measures, recall_notes
 from models_core.errors import gettext as _
 
 MAX_BANDS = 5
@@ -89,7 +89,7 @@ class Chart(Struct):
     cautions: list[str]
 
 
-def depth_chart(analysis: Analysis) -> Chart:
+def depth_chart(analysis: RatingAnalysis) -> Chart:
     def series(entry: Entry, measure: Measure) -> Series:
         curve = analysis.curve(entry, measure.kind)
         return _series(analysis, entry, measure, curve[-1:] if entry.elastic else curve)
@@ -111,12 +111,12 @@ def depth_chart(analysis: Analysis) -> Chart:
 def ranking_chart(analysis: Analysis) -> Chart:
     measure = analysis.measure
     panel, notes = _ranked(analysis, measure), interval_notes(analysis)
-    if measure.kind.needs_pool:
+    if isinstance(analysis, RatingAnalysis) and measure.kind.needs_pool:
         notes += recall_notes(analysis)
     return _chart(analysis, "ranking", [panel], panel.title, notes)
 
 
-def levels_chart(analysis: Analysis) -> Chart:
+def levels_chart(analysis: RatingAnalysis) -> Chart:
     """Shows each system's share of answers at each level, or in each band of a slider."""
     depth, panels, notes = analysis.measure.depth, [], []
     shares = {each.kind.symbol: each for each in analysis.measures_in(Section.LEVELS)}
@@ -164,6 +164,9 @@ def _posts_note(analysis: Analysis) -> str:
         if (posts := max(counts.values())) == 1:
             return _("Each system is scored on one post.")
         return _("Each system is scored on %d posts.") % posts
+    if analysis.study.criterion.compares:  # Where pairs are drawn, hardly two counts are equal.
+        ends = {"least": min(counts.values()), "most": max(counts.values())}
+        return _("Each system has votes on {least:,} to {most:,} posts.").format(**ends)
     each = ", ".join(f"{name} ({count})" for name, count in counts.items())
     return _("Posts on which each system is scored: %s.") % each
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotation.scoring.analysis import Analysis, Entry
+from annotation.scoring.analysis import Entry
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.stats.adjusting import Lengths, TextProperty
 from annotation.stats.estimates import Claim
 from annotation.stats.gaps import Gap
@@ -83,7 +84,7 @@ class AdjustedGap(NamedTuple):
 class LengthAnalysis:
     """The lengths of the responses that an analysis's measure covers. Its study needs texts."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: RatingAnalysis) -> None:
         self.analysis = analysis
         self._lengths = Lengths(analysis.scores, _word_counter(analysis), analysis.measure.depth)
 
@@ -174,7 +175,7 @@ class LengthAnalysis:
         return self.adjusted(gap) if gap else None
 
 
-def _word_counter(analysis: Analysis) -> TextProperty:
+def _word_counter(analysis: RatingAnalysis) -> TextProperty:
     """Make a function that counts the words of texts, each when it is first asked about."""
     count, answers = analysis.whole.count_words, analysis.study.answers
     _texts, firsts = np.unique(analysis.study.arrays.text, return_index=True)

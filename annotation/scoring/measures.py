@@ -34,11 +34,11 @@ class Measure(NamedTuple):
         parts = _AT_DEPTH.fullmatch(key.casefold())
         if parts and parts[1] in known:
             return known[parts[1]].at(int(parts[2]))
-        raise UserError(
-            _("There is no measure {key}. There are: {known}. Add @5 for a depth.").format(
-                key=key, known=", ".join(each.key for each in known.values())
-            )
-        )
+        unknown = _("There is no measure {key}. There are: {known}. Add @5 for a depth.")
+        if criterion.compares:
+            unknown = _("There is no measure {key} for votes on pairs. There are: {known}.")
+        keys = ", ".join(each.key for each in known.values())
+        raise UserError(unknown.format(key=key, known=keys))
 
     def at(self, depth: int | None) -> "Measure":
         return self._replace(depth=depth if self.kind.has_depth else None)

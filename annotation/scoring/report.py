@@ -1,4 +1,4 @@
-"""Every figure of a study, as `rejoinder score --json` prints it and the API sends it."""
+"""The parts of a study's JSON that are the same for ratings and for votes."""
 
 import math
 from typing import Any
@@ -6,234 +6,67 @@ from typing import Any
 import msgspec
 
 from annotation.scoring import agreement, verdicts
-from annotation.scoring.analysis import Analysis, Entry, Figure
-from annotation.scoring.automatic_measures import Automatic, correlations_with_labels
-from annotation.scoring.cautions import cautions
+from annotation.scoring.analysis import Analysis, Figure
 from annotation.scoring.correlations import Correlation
-from annotation.scoring.length import AdjustedGap, LengthAnalysis
-from annotation.scoring.measures import Measure
 from annotation.scoring.power import Option, PowerAnalysis
-from annotation.scoring.rating_analysis import NOT_POOLED
-from annotation.scoring.registry import NO_MEANINGS, NO_WHOLE_LIST, Section, gains_of
 from annotation.scoring.study import Study
-from annotation.stats.gaps import RESAMPLES, Gap
-from annotation.stats.labels import Mask
-from models_core.measures.measure import MetricValue
+from annotation.stats.gaps import Gap
 
 Json = dict[str, Any]
 
 
-def build_report(analysis: Analysis, automatic: Automatic | None, power: PowerAnalysis) -> Json:
-    """Gives every figure of one criterion."""
-    has_automatic = analysis.entries and analysis.study.has_texts
-    return figures_report(analysis) | {
-        "power": _power(power),
-        "automatic": _automatic(analysis, automatic) if has_automatic and automatic else None,
-        "settings": _settings(analysis),
-        "about": _about(analysis.study),
-    }
-
-
-def figures_report(analysis: Analysis) -> Json:
-    """Gives the part that comes from the labels alone."""
-    study = analysis.study
-    systems = _each_alone(analysis)
-    common: Json = {"posts": 0, "systems": {}}
-    if study.answers:
-        shared = analysis.as_labelled.answered_by(range(len(systems)))
-        on_shared = systems if shared.all() else _each_alone(analysis, shared)
-        common = {"posts": int(shared.sum()), "systems": on_shared}
-    return {
-        "systems": systems,
-        "agreement": _agreement(analysis),
-        "common_posts": common,
-        "posts": len(study.posts),
-        "labelers": len(study.labelers),
-        "labels": len(study.labels),
-        "labels_left_out": analysis.labels_left_out,
-        **_other_answers(study),
-        "shown": {entry.name: _shown(analysis, entry) for entry in analysis.entries},
-        "hidden": analysis.hidden,
-        "comparisons": [_gap(analysis, gap) for gap in analysis.gaps],
-        "best_fixed_k": [_gap(analysis, gap) for gap in analysis.gaps_to_best_depth],
-        "cautions": cautions(analysis),
-    }
-
-
 def correlation_report(correlation: Correlation) -> Json:
     return {
-        "by_response": _figure(correlation.by_response),
+        "by_response": figure_report(correlation.by_response),
         "responses": correlation.responses,
-        "by_system": _figure(correlation.by_system),
+        "by_system": figure_report(correlation.by_system),
     }
 
 
-def length_report(lengths: LengthAnalysis) -> Json:
-    analysis = lengths.analysis
-    return {
-        "words": {entry.name: lengths.words(entry) for entry in analysis.entries},
-        "comparisons": [_adjusted_gap(lengths, each) for each in lengths.gaps],
-    }
-
-
-def graded_measures(analysis: Analysis) -> dict[str, dict[str, MetricValue]]:
-    """Gives each system's graded measures, to stand beside automatic ones."""
-    signature = _settings(analysis)["graded_signature"]
-    return {
-        system: {
-            name: MetricValue.missing(NO_MEANINGS)
-            if value is None
-            else MetricValue(value, signature)
-            for name, value in (figures["graded"] or {}).items()
-        }
-        for system, figures in _each_alone(analysis).items()
-    }
-
-
-def _each_alone(analysis: Analysis, posts: Mask | None = None) -> Json:
-    """Scores each system alone, on those of `posts` that it answered."""
-    if posts is not None and not posts.any():
-        return {}
-    return {
-        name: _own(
-            analysis, system, analysis.as_labelled.answered_by([system]) if posts is None else posts
-        )
-        for system, name in enumerate(analysis.study.systems)
-    }
-
-
-def _about(study: Study) -> Json:
+def about_report(study: Study) -> Json:
     about: Json = msgspec.to_builtins(study.about)
     if not study.about.other_repeats:
         del about["other_repeats"]
     return about
 
 
-def _settings(analysis: Analysis) -> Json:
-    study, signature = analysis.study, None
-    if analysis.measures_in(Section.GRADED):
-        signature = f"gains:{','.join(f'{gain:g}' for gain in gains_of(analysis.scale))}|beta:1"
-    return {
-        **analysis.scale.settings(),
-        **({"lower_is_better": True} if study.criterion.lower_is_better else {}),
-        "recall_pool": [study.systems[each] for each in analysis.pool] if study.grouped else None,
-        "graded_signature": signature,
-        "measure": analysis.measure.key,
-        "posts": analysis.skipped if analysis.entries else analysis.choice.posts,
-        "resamples": RESAMPLES,
-        "seed": analysis.choice.seed,
-    }
-
-
-def _own(analysis: Analysis, system: int, posts: Mask) -> Json:
-    scores = analysis.as_labelled
-
-    def curve(measure: Measure) -> list[float | None]:
-        tally = measure.kind.tally(scores, system)
-        sums = tally.parts[posts[scores.sheets.post]].sum(axis=0)
-        return list(map(_number, tally.formula(sums).tolist()))
-
-    def whole(section: Section) -> Json:
-        return {each.key: curve(each)[-1] for each in analysis.measures_in(section)}
-
-    acceptable = next(map(curve, analysis.measures_in(Section.ACCEPTABLE)), [])
-    levels = {each.kind.symbol: curve(each)[-1] for each in analysis.measures_in(Section.LEVELS)}
-    figures: Json = {
-        "posts": int(posts.sum()),
-        "mean_list_length": float(scores.lengths[posts, system].mean()),
-        "acceptable": acceptable[-1] if acceptable else None,
-        "acceptable_at": {str(k): share for k, share in enumerate(acceptable, 1)} or None,
-        "levels": levels or None,
-        **whole(Section.MEANS),
-        "graded": whole(Section.GRADED) or None,
-    }
-    if analysis.study.criterion.optional:
-        figures["not_applicable"] = scores.not_applicable([system], posts)
-    if not analysis.study.criterion.has_threshold:
-        return figures | {"diversity": None, "diversity_at": None}
-    if not analysis.study.grouped:
-        return figures | {"diversity": None, "diversity_at": None, "undefined": agreement.NO_GROUPS}
-    curves = {each.key: curve(each) for each in analysis.measures_in(Section.DIVERSITY)}
-    at = [dict(zip(curves, each, strict=True)) for each in zip(*curves.values(), strict=True)]
-    figures |= {"diversity": at[-1], "diversity_at": {str(k): v for k, v in enumerate(at, 1)}}
-    if at[-1]["f1"] is None:
-        no_recall = NO_MEANINGS if system in analysis.pool else NOT_POOLED
-        figures["undefined"] = NO_WHOLE_LIST if at[-1]["precision"] is None else no_recall
-    return figures
-
-
-def _shown(analysis: Analysis, entry: Entry) -> Json:
-    study, figures = analysis.study, {}
-    has_depths = study.has_ranks or study.criterion.has_threshold
-    by_depth = Measure.usual(study.criterion) if has_depths else None
-    for measure in Measure.every(study.criterion, grouped=study.grouped):
-        curve = analysis.curve(entry, measure.kind)
-        figures[measure.key] = _figure(curve[-1])
-        if measure.kind.section == Section.DIVERSITY or measure == by_depth:
-            figures |= {measure.at(k).key: _figure(each) for k, each in enumerate(curve, 1)}
-    figures[analysis.measure.key] = _figure(analysis.figure(entry, analysis.measure))
-    return {
-        "systems": [study.systems[each] for each in entry.systems],
-        "elastic": entry.elastic,
-        "posts": analysis.rated_posts_of(entry),
-        "figures": figures,
-    }
-
-
-def _gap(analysis: Analysis, gap: Gap) -> Json:
+def gap_report(analysis: Analysis, gap: Gap) -> Json:
     tests: Json = {
-        claim: {"interval": list(ends), "p": gap.p_values[claim], "p_holm": gap.corrected[claim]}
-        for claim, ends in gap.intervals.items()
+        claim: {
+            "interval": list(gap.intervals.get(claim, ())) or None,
+            "p": p,
+            "p_holm": gap.corrected[claim],
+        }
+        for claim, p in gap.p_values.items()
     }
     return {
         **dict(zip(("first", "second"), analysis.names_in(gap), strict=True)),
         **(
             {"measure": analysis.measure_in(gap).key, "k": gap.best_depth} if gap.best_depth else {}
         ),
-        "posts": gap.estimate.crossing.posts,
-        "gap": _number(gap.value),
+        "posts": (gap.head_to_head or gap.estimate).crossing.posts,
+        "gap": number_or_none(gap.value),
         **tests,
         "holds_for": gap.holds_for,
         "verdict": " ".join(verdicts.verdict(analysis, gap)),
     }
 
 
-def _adjusted_gap(lengths: LengthAnalysis, adjusted: AdjustedGap) -> Json:
-    left = adjusted.at_equal_length
-    return {
-        **dict(zip(("first", "second"), lengths.analysis.names_in(adjusted.plain), strict=True)),
-        "longer_on": dict(zip(("first", "second", "neither"), adjusted.longer_on, strict=True)),
-        "gap": _number(adjusted.plain.value),
-        "at_equal_length": _figure(Figure(left.value, left.intervals)) if left else None,
-        "explains": adjusted.explains,
-        "verdict": " ".join(lengths.verdict(adjusted)),
-    }
-
-
-def _agreement(analysis: Analysis) -> Json:
-    figures, units = agreement.agreement_figures(analysis.study)
-    pairs = agreement.labeler_pairs(analysis.study)
+def agreement_report(study: Study, pairs: list[agreement.LabelerPair], confusion: object) -> Json:
+    figures, units = agreement.agreement_figures(study)
     alpha, kappa = figures["krippendorff_alpha"], figures.get("fleiss_kappa")
-    confusion = agreement.confusion_of(analysis.study, pairs).astype(int).tolist()
     return {
         "fleiss_kappa": kappa.value if kappa else None,
         "krippendorff_alpha": alpha.value,
         "units": units,
         **({"undefined": alpha.reason} if alpha.reason else {}),
-        "figures": {key: _figure(figure) for key, figure in figures.items()},
-        "confusion": confusion or None,
+        "figures": {key: figure_report(figure) for key, figure in figures.items()},
+        "confusion": confusion,
         "pairs": list(map(_pair, pairs)),
     }
 
 
-def _pair(pair: agreement.LabelerPair) -> Json:
-    found = {"labelers": [*pair[:2]], "texts": pair.texts, "same": pair.same, "kappa": pair.kappa}
-    if pair.difference is None:
-        return found
-    return found | {"correlation": pair.correlation, "difference": pair.difference}
-
-
-def _other_answers(study: Study) -> Json:
+def other_answers(study: Study) -> Json:
     """Counts the answers that are no labels, if the study can have any."""
     counts = {}
     if study.criterion.optional:
@@ -243,38 +76,38 @@ def _other_answers(study: Study) -> Json:
     return counts
 
 
-def _power(power: PowerAnalysis) -> Json:
+def power_report(power: PowerAnalysis) -> Json:
     return {
         "standard_deviations": {key: each**0.5 for key, each in power.sources._asdict().items()},
         "assumed": list(power.assumed),
         "comparisons": power.comparisons,
-        "options": {key: _option(each) for key, each in power.options.items()},
-        "for_wanted_gap": {claim: _option(each) for claim, each in power.for_wanted_gap.items()},
-    }
-
-
-def _option(option: Option) -> Json:
-    design = option.design._asdict() | {"seeds": [count for _, count in option.design.seeds]}
-    del design["tail_posts"], design["kurtosis"]
-    return design | {"hours": option.hours, "smallest_gap": option.smallest_gaps}
-
-
-def _automatic(analysis: Analysis, automatic: Automatic) -> Json:
-    return {
-        "systems": msgspec.to_builtins(automatic.systems),
-        "references": automatic.references,
-        "tracking": {
-            key: correlation_report(each)
-            for key, each in correlations_with_labels(analysis, automatic).items()
+        "options": {key: option_report(each) for key, each in power.options.items()},
+        "for_wanted_gap": {
+            claim: option_report(each) for claim, each in power.for_wanted_gap.items()
         },
     }
 
 
-def _figure(figure: Figure) -> Json:
+def figure_report(figure: Figure) -> Json:
     extras = {"seeds": list(figure.seeds), "undefined": figure.reason}
     intervals = {claim: list(ends) for claim, ends in figure.intervals.items()}
     return {"value": figure.value} | intervals | {key: each for key, each in extras.items() if each}
 
 
-def _number(value: float) -> float | None:
+def number_or_none(value: float) -> float | None:
     return None if math.isnan(value) else value
+
+
+def option_report(option: Option) -> Json:
+    design = option.design._asdict() | {"seeds": [count for _, count in option.design.seeds]}
+    del design["tail_posts"], design["kurtosis"]
+    if option.votes is not None:
+        design["votes"] = option.votes
+    return design | {"hours": option.hours, "smallest_gap": option.smallest_gaps}
+
+
+def _pair(pair: agreement.LabelerPair) -> Json:
+    found = {"labelers": [*pair[:2]], "texts": pair.texts, "same": pair.same, "kappa": pair.kappa}
+    if pair.difference is None:
+        return found
+    return found | {"correlation": pair.correlation, "difference": pair.difference}

@@ -72,12 +72,18 @@ def score_file(
         seed=seed,
     )
     analysis = analyse(study, choice, counted if with_excluded else None)
-    return Results(
-        analysis,
-        automatic or measure_automatically(texts, listed),
-        power_analysis(analysis),
-        posts=texts,
-    )
+    reported = [analysis.study.criterion] if choice.criterion else study.ratings
+    if all(each.compares for each in reported):
+        given = {"recall-pool": recall_pool, "elastic": elastic, "posts": posts, "seed": seed}
+        _refuse_for_votes(name for name, value in given.items() if value or value == 0)
+    elif automatic is None:
+        automatic = measure_automatically(texts, listed)
+    return Results(analysis, automatic, power_analysis(analysis), posts=texts)
+
+
+def _refuse_for_votes(options: Iterable[str]) -> None:
+    for name in options:
+        raise UserError(f"--{name} is for ratings, and these are votes on pairs. Leave it out.")
 
 
 def _overridden(choice: Choice, **options: object) -> Choice:

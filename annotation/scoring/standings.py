@@ -23,7 +23,7 @@ def standings(analysis: Analysis) -> dict[str, Standing]:
     claim, direction = analysis.choice.claim, analysis.measure.direction
     tests = [gap for gap in analysis.all_pairs.gaps if claim in gap.corrected]
     told = [gap for gap in tests if gap.corrected[claim] < ALPHA]
-    beaten = {gap.second if direction * gap.value > 0 else gap.first for gap in told}
+    beaten = {gap.second if direction * gap.sign > 0 else gap.first for gap in told}
     places = sorted({place for gap in tests for place in (gap.first, gap.second)})
     letters = compact_letters(places, {frozenset((gap.first, gap.second)) for gap in told})
     return {

@@ -20,7 +20,7 @@ from annotation.stats.votes import Votes
 from models_core.errors import UserError
 from models_core.errors import gettext as _
 from models_core.text.posts import pooled_text
-from models_core.text.style import words_in
+from models_core.text.style import words_and_marks, words_in
 
 
 class Rival(NamedTuple):
@@ -270,6 +270,11 @@ class Study:
     def count_words(self) -> Callable[[str], int]:
         """Counts a response's words once, for all criteria and categories."""
         return cache(words_in)
+
+    @cached_property
+    def count_style(self) -> Callable[[str], tuple[int, int]]:
+        """Counts a response's words and its marks of Markdown, in the same way."""
+        return cache(words_and_marks)
 
     def under_pseudonyms(self) -> "Study":
         names = pseudonyms({each.labeler for table in self.tables.values() for each in table})

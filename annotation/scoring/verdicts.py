@@ -4,6 +4,9 @@ import math
 
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.measures import Measure
+from annotation.scoring.registry import Section
+from annotation.scoring.study import Study
+from annotation.stats.bradley_terry import STRENGTH, WIN_RATE
 from annotation.stats.estimates import MIN_POSTS, Claim
 from annotation.stats.gaps import Gap
 from annotation.stats.student import ALPHA
@@ -31,41 +34,12 @@ def verdict(analysis: Analysis, gap: Gap) -> list[str]:
     measure, (first, second) = analysis.measure_in(gap), analysis.names_in(gap)
     if gap.best_depth:
         second = _("{system} at its best k ({k})").format(system=second, k=gap.best_depth)
-    direction = measure.direction
-    ahead, behind = (second, first) if direction * gap.value < 0 else (first, second)
-    findings = _findings(measure, ahead, behind, lower_is_better=direction < 0)
-    unsure, sign = findings[None], -1 if gap.value < 0 else 1
-    if math.isnan(gap.value):
-        return [unsure, analysis.why_no_gap(gap, measure)]
-    facts = {"gap": measure.amount(abs(gap.value)), "posts": str(gap.estimate.crossing.posts)}
-    if not gap.p_values and gap.estimate.supports(Claim.THESE):
-        apart = _("The gap is {gap}, but they had different labelers, and one had only one.")
-        return [unsure, apart.format(**facts)]
-    if not gap.p_values:
-        few = _("The gap is {gap}, but an interval needs {least} posts. They share {posts}.")
-        return [unsure, few.format(**facts, least=MIN_POSTS)]
-
-    def grounds(sentence: str, claim: Claim) -> str:
-        low, high = sorted(sign * end for end in gap.intervals[claim])
-        ends = {"low": measure.written(low), "high": measure.written(high)}
-        return sentence.format(**facts, **ends, p=_equals(gap.corrected[claim]))
-
-    these = _("The gap is {gap} on {posts} posts (95% CI {low} to {high}; corrected p {p}).")
-    others = _("Allowing for other labelers, the interval is {low} to {high} (corrected p {p}).")
-    alone = _("With one labeler, nothing can be said of others.")
-    if not gap.same_labelers:
-        others = (
-            _("The labelers' shares of the two differ, and that interval allows for it.")
-            if gap.same_people
-            else _("The two had different labelers, and that interval allows for it.")
-        )
-    return [
-        findings[gap.holds_for],
-        grounds(these, Claim.THESE),
-        grounds(others, Claim.OTHERS) if Claim.OTHERS in gap.p_values else alone,
-        *_correction(analysis, gap),
-        _scope(gap),
-    ]
+    ahead, behind = (second, first) if measure.direction * gap.sign < 0 else (first, second)
+    finding = _findings(analysis, measure)[gap.holds_for].format(
+        ahead=ahead, behind=behind, measure=measure.title, criterion=analysis.study.criterion.name
+    )
+    said = [finding, *_grounds(analysis, gap), *analysis.remarks_on(gap)]
+    return [*said, *_correction(analysis, gap), _scope(gap)] if gap.p_values else said
 
 
 def heading(analysis: Analysis, gap: Gap) -> str:
@@ -86,11 +60,65 @@ def is_planned(analysis: Analysis, gap: Gap) -> bool:
     return {plan.first, plan.second} == set(analysis.names_in(gap))
 
 
-def _findings(
-    measure: Measure, ahead: str, behind: str, *, lower_is_better: bool
-) -> dict[Claim | None, str]:
-    """Words the finding for each claim, and for none. The better system comes first."""
-    if lower_is_better:
+def _grounds(analysis: Analysis, gap: Gap) -> list[str]:
+    measure, sign = analysis.measure_in(gap), gap.sign or 1
+    if math.isnan(gap.value):
+        return [analysis.why_no_gap(gap, measure), *_own_votes(gap)]
+    facts = {"gap": measure.amount(abs(gap.value)), "posts": str(gap.estimate.crossing.posts)}
+    if not gap.p_values and gap.estimate.supports(Claim.THESE):
+        apart = _("The gap is {gap}, but they had different labelers, and one had only one.")
+        return [apart.format(**facts)]
+    if not gap.p_values:
+        few = _("The gap is {gap}, but an interval needs {least} posts. They share {posts}.")
+        if measure.kind.section == Section.VOTES:
+            few = _("The gap is {gap}, but an interval needs {least} posts. It rests on {posts}.")
+        return [few.format(**facts, least=MIN_POSTS)]
+
+    def grounds(sentence: str, claim: Claim) -> str:
+        low, high = sorted(sign * end for end in gap.intervals[claim])
+        ends = {"low": measure.written(low), "high": measure.written(high)}
+        return sentence.format(**facts, **ends, p=_equals(gap.corrected[claim]))
+
+    these = _("The gap is {gap} on {posts} posts (95% CI {low} to {high}; corrected p {p}).")
+    if measure.kind.key == STRENGTH:
+        these = _(
+            "The gap in strength is {gap} on {posts} posts (95% CI {low} to {high}; corrected p "
+            "{p})."
+        )
+    elif measure.kind.key == WIN_RATE:
+        these = _(
+            "The gap in win rate is {gap} on {posts} posts (95% CI {low} to {high}; corrected p "
+            "{p})."
+        )
+    others = _("Allowing for other labelers, the interval is {low} to {high} (corrected p {p}).")
+    alone = _("With one labeler, nothing can be said of others.")
+    if not gap.same_labelers:
+        others = (
+            _("The labelers' shares of the two differ, and that interval allows for it.")
+            if gap.same_people
+            else _("The two had different labelers, and that interval allows for it.")
+        )
+    return [
+        grounds(these, Claim.THESE),
+        grounds(others, Claim.OTHERS) if Claim.OTHERS in gap.p_values else alone,
+    ]
+
+
+def _own_votes(gap: Gap) -> list[str]:
+    """Gives the tests of two systems that share no scale, but have met."""
+    tests = {
+        Claim.THESE: _("The test is of their own votes, on {posts} posts (corrected p {p})."),
+        Claim.OTHERS: _("Allowing for other labelers, corrected p {p}."),
+    }
+    posts = gap.head_to_head.crossing.posts if gap.head_to_head else 0
+    return [tests[claim].format(posts=posts, p=_equals(p)) for claim, p in gap.corrected.items()]
+
+
+def _findings(analysis: Analysis, measure: Measure) -> dict[Claim | None, str]:
+    """Gives a sentence for each claim, and for none, in which the better system is `ahead`."""
+    if analysis.study.criterion.compares:
+        sentences = _preferences(analysis.study)
+    elif measure.direction < 0:
         sentences = (
             _("Cannot tell whether {ahead} or {behind} is better on {measure}."),
             _(
@@ -111,8 +139,27 @@ def _findings(
                 "labelers too."
             ),
         )
-    facts = {"ahead": ahead, "behind": behind, "measure": measure.title}
-    return dict(zip((None, *Claim), (each.format(**facts) for each in sentences), strict=True))
+    return dict(zip((None, *Claim), sentences, strict=True))
+
+
+def _preferences(study: Study) -> tuple[str, str, str]:
+    if study.criterion.lower_is_better:
+        return (
+            _("Cannot tell whether {ahead} or {behind} is chosen less often on {criterion}."),
+            _(
+                "{ahead} is chosen less often than {behind} on {criterion}, which is better, for "
+                "these labelers only."
+            ),
+            _(
+                "{ahead} is chosen less often than {behind} on {criterion}, which is better, and "
+                "that can be expected of other labelers too."
+            ),
+        )
+    return (
+        _("Cannot tell whether {ahead} or {behind} is preferred."),
+        _("{ahead} is preferred to {behind}, by these labelers only."),
+        _("{ahead} is preferred to {behind}, and that can be expected of other labelers too."),
+    )
 
 
 def _correction(analysis: Analysis, gap: Gap) -> list[str]:

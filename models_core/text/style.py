@@ -45,13 +45,11 @@ class Style(NamedTuple):
 def style_of(response: str) -> Style:
     """Describe the form of a response. One of several turns is described by its last reply."""
     reply = replies_in(response)[-1].strip()
-    outside_code, code = _CODE.subn("", reply)
-    counts = (len(each.findall(outside_code)) for each in (_HEADING, _LIST_ITEM, _BOLD, _TABLE_ROW))
     opening = _OPENING.search(reply)
     return Style(
         words=words_in(reply),
         lines=sum(map(bool, reply.splitlines())),
-        markdown=Markdown._make([*counts, code]),
+        markdown=_markdown_in(reply),
         opening=opening[0].casefold().replace("’", "'") if opening else "",
         starts_in_lower_case=reply[:1].islower(),
         last_mark="" if reply[-1:].isalnum() else reply[-1:],
@@ -67,6 +65,12 @@ def words_in(response: str) -> int:
     return len(reply) - len(spaced) + runs + len(spaced.split())
 
 
+def words_and_marks(response: str) -> tuple[int, int]:
+    """Count the last reply's words, and its uses of Markdown of any kind."""
+    reply = replies_in(response)[-1].strip()
+    return words_in(reply), sum(_markdown_in(reply))
+
+
 def prose_of(text: str) -> str:
     """Take out the code, maths, tables and headings, which are not spaced as sentences are."""
     if not _ANY_MARKUP.search(text):
@@ -74,3 +78,9 @@ def prose_of(text: str) -> str:
     for pattern in (_CODE, _MATHS, _INDENTED, _TABLE_ROW, _HEADING):
         text = pattern.sub("□", text)
     return text
+
+
+def _markdown_in(reply: str) -> Markdown:
+    outside_code, code = _CODE.subn("", reply)
+    counts = (len(each.findall(outside_code)) for each in (_HEADING, _LIST_ITEM, _BOLD, _TABLE_ROW))
+    return Markdown._make([*counts, code])

@@ -131,7 +131,7 @@ def _labelled(
     from annotation.scoring.choice import Choice
     from annotation.scoring.evaluation import entrants_from
     from annotation.scoring.rating_analysis import RatingAnalysis
-    from annotation.scoring.report import graded_measures
+    from annotation.scoring.rating_report import graded_measures
 
     has_ids = "post_id" in file.seen.roles  # Otherwise its posts are merely numbered.
     answered = read.posts if has_ids else [replace(post, key="") for post in read.posts]

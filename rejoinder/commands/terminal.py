@@ -11,12 +11,14 @@ from rich.text import Text
 from annotation.scoring import verdicts
 from annotation.scoring.advice import advice
 from annotation.scoring.exports.files import Results
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES
 from annotation.scoring.tables.table import Cell, Table
 
 _NO_CUTTING = 10_000  # A width at which Rich never shortens a name to fit.
 _PROSE_WIDTH = 100
 _COLUMNS_A_PART = 4
+_LARGEST_MATRIX = 6
 
 
 def print_results(results: Results) -> None:
@@ -39,12 +41,16 @@ def print_results(results: Results) -> None:
     if results.criteria:
         console.print()
         say([f"What follows is {study.criterion.name}. For another, add --criterion NAME."])
-    say(["Labels: {:,}. Labelers: {:,}. Posts: {:,}.".format(*counts)])
+    answers = "Votes" if study.criterion.compares else "Labels"
+    say(["{}: {:,}. Labelers: {:,}. Posts: {:,}.".format(answers, *counts)])
     if not results.criteria:
-        say(results.caveats("table-1"))
+        say(results.caveats(results.contents.leading_table))
     layouts = {
         "table-1": _by_group,
+        "leaderboard": _whole,
+        **({"matrix": _whole} if len(analysis.entries) <= _LARGEST_MATRIX else {}),
         "length": _side_by_side,
+        "controlled": _whole_under_groups,
         "agreement": _turned,
         "categories": _side_by_side,
     }
@@ -53,15 +59,27 @@ def print_results(results: Results) -> None:
             for part in layout(table):
                 console.print("", part)
             say(table.footnotes)
-    for gap in filter(None, (analysis.main_gap, analysis.gap_to_best_rival)):
+    rival = analysis.gap_to_best_rival if isinstance(analysis, RatingAnalysis) else None
+    for gap in filter(None, (analysis.main_gap, rival)):
         console.print()
         say(verdicts.verdict(analysis, gap))
     if analysis.main_gap and results.lengths:
         console.print()
         say(results.lengths.main_verdict)
+    if results.criteria and results.controlled and results.length_caution:
+        say([results.length_caution])
     if analysis.main_gap:
         console.print()
         say(advice(analysis, results.power))
+
+
+def _whole(table: Table) -> Iterable[rich.table.Table]:
+    yield _part(table.title, [each.heading for each in table.columns[1:]], table)
+
+
+def _whole_under_groups(table: Table) -> Iterable[rich.table.Table]:
+    headings = [f"{each.group}\n{each.heading}".strip() for each in table.columns[1:]]
+    yield _part(table.title, headings, table)
 
 
 def _by_group(table: Table) -> Iterable[rich.table.Table]:
@@ -73,8 +91,7 @@ def _by_group(table: Table) -> Iterable[rich.table.Table]:
 def _side_by_side(table: Table) -> Iterable[rich.table.Table]:
     """Make parts of a few columns, each under its group."""
     for side in table.narrowed(_COLUMNS_A_PART + (not table.groups)):
-        headings = [f"{each.group}\n{each.heading}".strip() for each in side.columns[1:]]
-        yield _part(table.title, headings, side)
+        yield from _whole_under_groups(side)
 
 
 def _part(title: str, headings: list[str], table: Table) -> rich.table.Table:

@@ -104,7 +104,9 @@ class StudyResults:
     @property
     def _leading_tables(self) -> tuple[str, str]:
         """The table of the systems and that of agreement: on all criteria, or on the one."""
-        return ("overview", "criteria") if self._results.criteria else ("table-1", "agreement")
+        if self._results.criteria:
+            return "overview", "criteria"
+        return self._results.contents.leading_table, "agreement"
 
     def _summary(self) -> list[Table | str]:
         tables = filter(None, map(self._results.table, self._leading_tables))

@@ -9,7 +9,7 @@ from annotation.criteria.default import QUALITY
 from annotation.scoring.choice import Choice
 from annotation.scoring.power import power_analysis
 from annotation.scoring.rating_analysis import RatingAnalysis
-from annotation.scoring.report import build_report
+from annotation.scoring.rating_report import rating_report
 from annotation.scoring.study import Label, Study
 from tests.support.commands import refusal, run, run_json
 
@@ -37,7 +37,7 @@ def random_study(seed):
 
 def report_of(study, **choice):
     analysis = RatingAnalysis(study, Choice(**choice))
-    return build_report(analysis, None, power_analysis(analysis))
+    return rating_report(analysis, None, power_analysis(analysis))
 
 
 def grouped_by(labels, *fields):

@@ -125,7 +125,7 @@ def agreement(reading: ResultsRequest) -> Context:
     confusion = agreement_tables.confusion_table(study, pairs, only)
     return {
         "table": agreement_tables.agreement_table(named),
-        "pairs": agreement_tables.pairs_table(pairs),
+        "pairs": agreement_tables.pairs_table(study, pairs),
         "confusion": replace(confusion, title=" · ".join([confusion.title, *(only or ())[:2]])),
         "only": only,
         "pairs_lead_to": "agreement" if confusion.rows else "disputed",
@@ -141,12 +141,12 @@ def exports(reading: ResultsRequest) -> Context:
     results, analysis = reading.results, reading.analysis
     own = (name for name in results.table_names if name not in OVERVIEW_TITLES)
     tables = {name: table.title for name in own if (table := results.table(name))}
-    drawn = {name: _(title) for name, (title, _chart) in files.CHARTS.items()}
+    drawn = {name: _(files.CHARTS[name]) for name in results.contents.charts}
     if not analysis.study.has_ranks:
-        del drawn["figure-2"]
+        drawn.pop("figure-2", None)
     with in_english():
         texts = {
-            "methods": methods.methods_paragraph(analysis),
+            "methods": methods.methods_paragraph(analysis, results.controlled),
             "datasheet": methods.datasheet(analysis),
         }
     return texts | {

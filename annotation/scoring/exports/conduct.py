@@ -16,13 +16,11 @@ _THREATS = {
 }
 
 
-def conduct(protocol: Protocol) -> Iterator[str]:
+def conduct(protocol: Protocol, shown: str) -> Iterator[str]:
+    """`shown` says what a labeler saw of a post."""
     if protocol.order_seed is not None:
         yield f"Posts were dealt in a random order (seed {protocol.order_seed})."
-    yield (
-        "Each labeler saw a post's distinct responses in a random order of their own, and was not "
-        "told their systems. A text that several systems gave was rated once and credited to each."
-    )
+    yield shown
     if protocol.accepted_threats:
         found = listed(map(_described, protocol.accepted_threats))
         yield (

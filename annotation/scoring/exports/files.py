@@ -13,26 +13,24 @@ from pathlib import Path
 import msgspec
 
 from annotation.scoring import charts
-from annotation.scoring.agreement import LabelerPair, labeler_pairs
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.breakdown import Breakdown, by_category, by_criterion, cautions_across
 from annotation.scoring.cautions import cautions, marks
+from annotation.scoring.controlled import ControlledRanking
 from annotation.scoring.correlations import Correlation
 from annotation.scoring.criterion_pairs import criterion_correlations
 from annotation.scoring.exports import rows, typeset
+from annotation.scoring.exports.contents import Contents, TableMakers, contents_of
 from annotation.scoring.exports.methods import methods_markdown
 from annotation.scoring.exports.preferences import PreferenceData, preference_data
 from annotation.scoring.length import LengthAnalysis
 from annotation.scoring.power import PowerAnalysis, power_analysis
-from annotation.scoring.report import (
-    Json,
-    build_report,
-    correlation_report,
-    figures_report,
-    length_report,
+from annotation.scoring.report import Json, correlation_report
+from annotation.scoring.tables import breakdown, comparisons
+from annotation.scoring.tables.notes import (
+    criterion_notes,
 )
-from annotation.scoring.tables import agreement, breakdown, comparisons, length, systems
 from annotation.scoring.tables.table import Table
 from models_core.errors import UserError, gettext_noop, in_english
 from models_core.text.posts import PostText
@@ -48,10 +46,11 @@ TABLE_FORMATS: dict[str, Callable[[Table, list[str]], bytes]] = {
 }
 CHART_FORMATS = ("svg", "pdf")
 CHARTS = {
-    "ranking": (gettext_noop("Ranking, with intervals"), charts.ranking_chart),
-    "levels": (gettext_noop("Level shares"), charts.levels_chart),
-    "figure-2": (gettext_noop("Figures against k"), charts.depth_chart),
+    "ranking": gettext_noop("Ranking, with intervals"),
+    "levels": gettext_noop("Level shares"),
+    "figure-2": gettext_noop("Figures against k"),
 }
+"""The title of each chart that a criterion may have, by the name of its files."""
 
 
 @dataclass(frozen=True)
@@ -73,18 +72,23 @@ class Results:
         return preference_data(self.analysis.study, self.posts)
 
     @cached_property
+    def contents(self) -> Contents:
+        return contents_of(self.analysis, self.automatic, self.must_stay_blind)
+
+    @property
     def lengths(self) -> LengthAnalysis | None:
-        """The responses' lengths, unless there are no texts or they would unblind the reader."""
-        lengths = self._lengths
-        return (
-            None if lengths and lengths.tell_systems_apart and self.must_stay_blind() else lengths
-        )
+        """A rating's lengths, unless there are no texts or they would unblind the reader."""
+        return self.contents.lengths
+
+    @property
+    def controlled(self) -> ControlledRanking | None:
+        """A preference's ranking at equal length and Markdown, on the same conditions."""
+        return self.contents.controlled
 
     @property
     def length_caution(self) -> str:
-        """A sentence if length may be behind the main gap. It reads only that pair's texts."""
-        caution = self._lengths.caution if self._lengths else ""
-        return caution if caution and not self.must_stay_blind() else ""
+        """What to say if length or Markdown may be behind the result."""
+        return self.contents.length_caution
 
     @cached_property
     def criteria(self) -> Breakdown:
@@ -114,14 +118,13 @@ class Results:
         tables = [
             f"{name}.{end}" for name in self._tables if self.table(name) for end in TABLE_FORMATS
         ]
-        drawn = [f"{name}.{end}" for name in CHARTS for end in CHART_FORMATS]
+        charts = (name for name in CHARTS if name in self.contents.charts)
+        drawn = [f"{name}.{end}" for name in charts for end in CHART_FORMATS]
         return ["results.json", *tables, *(["methods.md", *drawn] if self.analysis.entries else [])]
 
     def report(self) -> Json:
         """Give every figure. With a criterion chosen, these are its own and nothing else."""
-        report = build_report(self.analysis, self._shown_automatic, self.power)
-        if self.lengths:
-            report["length"] = length_report(self.lengths)
+        report = self.contents.report(self.power)
         if self.criteria:
             report["criterion"] = self.analysis.study.criterion.name
             report["criteria"] = {name: each.report() for name, each in self.others.items()}
@@ -131,7 +134,8 @@ class Results:
             ]
         if not self.analysis.choice.criterion and self.categories:
             report["categories"] = {
-                name: figures_report(each) for name, each in self.categories.items()
+                name: contents_of(each, None, self.must_stay_blind).figures()
+                for name, each in self.categories.items()
             }
         return report
 
@@ -140,7 +144,9 @@ class Results:
         if table in breakdown.OVERVIEW_TITLES:
             return [*marks(self.analysis), *cautions_across(self.criteria)]
         analysis = self.analysis
-        return [*systems.criterion_notes(analysis.study), *marks(analysis), *cautions(analysis)]
+        found = [*criterion_notes(analysis.study), *marks(analysis), *cautions(analysis)]
+        is_ranking = table in {"leaderboard", "controlled"}
+        return [*found, self.length_caution] if is_ranking and self.length_caution else found
 
     def save(self, folder: Path) -> list[str]:
         """Write every file, with a folder for each further criterion. Say which were left out."""
@@ -175,30 +181,15 @@ class Results:
         if draw := self._drawing(file_name):
             return draw()
         if analysis.entries and file_name == "methods.md":
-            return methods_markdown(analysis).encode()
+            return methods_markdown(analysis, self.controlled).encode()
         return None
 
     def _drawing(self, file_name: str) -> Callable[[], bytes] | None:
         """Lay out the chart of that name, and give the slow step that draws it."""
         name, _dot, format_name = file_name.rpartition(".")
-        if self.analysis.entries and name in CHARTS and format_name in CHART_FORMATS:
-            return partial(_drawn, CHARTS[name][1](self.analysis), format_name)
+        if self.analysis.entries and name in self.contents.charts and format_name in CHART_FORMATS:
+            return partial(_drawn, self.contents.charts[name](), format_name)
         return None
-
-    @cached_property
-    def _lengths(self) -> LengthAnalysis | None:
-        has_texts = self.analysis.entries and self.analysis.study.has_texts
-        return LengthAnalysis(self.analysis) if has_texts else None
-
-    @cached_property
-    def _shown_automatic(self) -> Automatic | None:
-        """The automatic measures, less the mean of words where `lengths` are withheld."""
-        if self.automatic and self.must_stay_blind() and not self.lengths:
-            return self.automatic.without_lengths()
-        return self.automatic
-
-    def _on_lengths(self, make: Callable[[LengthAnalysis], Table]) -> Table | None:
-        return make(self.lengths) if self.lengths else None
 
     def _of(self, analysis: Analysis) -> "Results":
         return Results(analysis, self.automatic, power_analysis(analysis), self.must_stay_blind)
@@ -215,15 +206,10 @@ class Results:
     def _correlations(self) -> dict[tuple[str, str], Correlation]:
         return criterion_correlations(self.criteria)
 
-    @cached_property
-    def _pairs(self) -> list[LabelerPair]:
-        return labeler_pairs(self.analysis.study)
-
     @property
-    def _tables(self) -> dict[str, Callable[[], Table | None]]:
-        analysis, study, automatic = self.analysis, self.analysis.study, self.automatic
-        counted = agreement.whose_labels(study, with_excluded=analysis.choice.with_excluded)
-        makers: dict[str, Callable[[], Table | None]] = {}
+    def _tables(self) -> TableMakers:
+        analysis = self.analysis
+        makers: TableMakers = {}
         if self._has_overview:
             makers |= {
                 "overview": lambda: breakdown.overview_table(self.criteria),
@@ -231,26 +217,11 @@ class Results:
                 "correlations": lambda: breakdown.correlations_table(self._correlations),
             }
         if analysis.entries:
-            makers |= {
-                "table-1": lambda: systems.table_one(analysis, automatic),
-                "by-depth": lambda: systems.by_depth(analysis),
-                "comparisons": lambda: comparisons.comparisons(analysis),
-                "best-fixed-k": lambda: comparisons.best_fixed_k(analysis),
-                "length": lambda: self._on_lengths(length.length_table),
-                "equal-length": lambda: self._on_lengths(length.equal_length_table),
-                "agreement": lambda: agreement.agreement_table({counted: study}),
-                "labeler-pairs": lambda: agreement.pairs_table(self._pairs),
-                "confusion": lambda: agreement.confusion_table(study, self._pairs),
-            }
+            makers |= self.contents.tables
         if analysis.entries and self._has_categories:
             makers["categories"] = lambda: breakdown.categories_table(analysis, self.categories)
-        if analysis.entries and automatic:
-            makers |= {
-                "automatic": lambda: agreement.automatic_table(
-                    analysis, self._shown_automatic or automatic
-                ),
-                "tracking": lambda: agreement.tracking_table(analysis, automatic),
-            }
+        if analysis.entries:
+            makers |= self.contents.automatic_tables
         return makers | {"power": lambda: comparisons.power_table(analysis, self.power)}
 
 

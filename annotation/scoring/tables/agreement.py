@@ -2,19 +2,20 @@
 
 from annotation.scoring import agreement
 from annotation.scoring.agreement import LabelerPair
-from annotation.scoring.analysis import Analysis
 from annotation.scoring.automatic_measures import Automatic, correlations_with_labels
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.scales import scale_of
 from annotation.scoring.study import Study
+from annotation.scoring.tables.notes import (
+    criterion_notes,
+)
 from annotation.scoring.tables.systems import (
     automatic_cell,
     automatic_column,
     automatic_keys,
-    criterion_notes,
     reference_notes,
-    system_column,
 )
-from annotation.scoring.tables.table import Cell, Column, Table
+from annotation.scoring.tables.table import Cell, Column, Table, system_column
 from models_core.errors import gettext as _
 
 
@@ -32,7 +33,9 @@ def agreement_table(studies: dict[str, Study]) -> Table:
     columns = [
         Column("labels", _("Labels"), is_text=True),
         *(Column(key, each.title, each.meaning) for key, each in shown.items()),
-        Column("units", _("Responses"), _("Distinct responses with two or more labels.")),
+        Column("units", _("Pairs"), _("Distinct pairs of texts with two or more votes."))
+        if study.criterion.compares
+        else Column("units", _("Responses"), _("Distinct responses with two or more labels.")),
     ]
     rows = [
         [Cell(name), *(Cell.of(own[key].figure) for key in shown), Cell.number(units)]
@@ -43,21 +46,30 @@ def agreement_table(studies: dict[str, Study]) -> Table:
     return Table(_("Agreement"), columns, rows, [*criterion_notes(study), *notes])
 
 
-def pairs_table(pairs: list[LabelerPair]) -> Table:
+def pairs_table(study: Study, pairs: list[LabelerPair]) -> Table:
     columns = [
         Column("first", _("Labeler"), is_text=True),
         Column("second", _("With"), is_text=True),
-        Column("texts", _("Responses"), _("Distinct responses that both rated.")),
     ]
-    on_numbers = any(pair.confusion is None for pair in pairs)
-    if on_numbers:
+    texts = Column("texts", _("Responses"), _("Distinct responses that both rated."))
+    on_numbers, alike = any(pair.confusion is None for pair in pairs), agreement.ONE_LEVEL
+    if study.criterion.compares:
+        alike = agreement.ALL_TIES
         columns += [
+            Column("texts", _("Pairs"), _("Distinct pairs of texts on which both voted.")),
+            Column("same", _("Percent same"), _("Those on which both gave the same vote.")),
+            Column("kappa", _("Cohen’s kappa"), _("Their agreement on the vote, beyond chance.")),
+        ]
+    elif on_numbers:
+        columns += [
+            texts,
             Column("same", _("Percent near"), _("Those within a tenth of the range.")),
             Column("difference", _("Mean difference"), _("How far apart their answers are.")),
             Column("correlation", _("Correlation"), _("Pearson’s, between their answers.")),
         ]
     else:
         columns += [
+            texts,
             Column("same", _("Percent same"), _("Those to which both gave the same level.")),
             Column("kappa", _("Cohen’s kappa"), _("Their agreement on the level, beyond chance.")),
         ]
@@ -65,18 +77,21 @@ def pairs_table(pairs: list[LabelerPair]) -> Table:
     def row(pair: LabelerPair) -> list[Cell]:
         both = {"one": pair.first, "other": pair.second}
         same = Cell.number(100 * pair.same, 1)._replace(leads_to=both)
-        last = [Cell.number(pair.kappa, 3, reason=_(agreement.ONE_LEVEL))]
+        last = [Cell.number(pair.kappa, 3, reason=_(alike))]
         if on_numbers:
             flat = _("One of the two gave the same answer throughout.")
             last = [Cell.number(pair.difference, 2), Cell.number(pair.correlation, 3, reason=flat)]
         return [Cell(pair.first), Cell(pair.second), Cell.number(pair.texts), same, *last]
 
-    return Table(_("Pair by pair"), columns, list(map(row, pairs)))
+    title = _("Labeler by labeler") if study.criterion.compares else _("Pair by pair")
+    return Table(title, columns, list(map(row, pairs)))
 
 
 def confusion_table(
     study: Study, pairs: list[LabelerPair], only: LabelerPair | None = None
 ) -> Table:
+    if study.criterion.compares:
+        return _concord_table([only] if only else pairs, only)
     levels = scale_of(study.criterion).levels
     one, other = only[:2] if only else (_("One labeler"), _("Another"))
     labelers = {"one": one, "other": other} if only else {}
@@ -99,7 +114,7 @@ def confusion_table(
     return Table(_("Confusion matrix"), columns, rows if pairs else [], notes)
 
 
-def automatic_table(analysis: Analysis, automatic: Automatic) -> Table:
+def automatic_table(analysis: RatingAnalysis, automatic: Automatic) -> Table:
     keys = automatic_keys(analysis.study, automatic)
     columns = [system_column(), *(automatic_column(analysis.study, key) for key in keys)]
     rows = [
@@ -117,7 +132,7 @@ def automatic_table(analysis: Analysis, automatic: Automatic) -> Table:
     )
 
 
-def tracking_table(analysis: Analysis, automatic: Automatic) -> Table:
+def tracking_table(analysis: RatingAnalysis, automatic: Automatic) -> Table:
     by_response = _("Spearman's correlation of a first response's score with its mean level.")
     if analysis.scale.is_continuous:
         by_response = _("Spearman's correlation of a first response's score with its mean answer.")
@@ -148,3 +163,30 @@ def tracking_table(analysis: Analysis, automatic: Automatic) -> Table:
         left_out = _("Left out of the measures that use references, as it is the reference: %s.")
         notes.append(left_out % ", ".join(automatic.references))
     return Table(_("How well they track the labels"), columns, rows, notes)
+
+
+def _concord_table(pairs: list[LabelerPair], only: LabelerPair | None) -> Table:
+    """Neither text of a pair comes first by nature, which leaves four cells of the matrix."""
+    concord = agreement.concord_of(pairs)
+    labelers = {"one": only.first, "other": only.second} if only else {}
+    cells = {
+        "2,2": _("Both chose the same response"),
+        "2,0": _("They chose different responses"),
+        "2,1": _("One chose a response, and the other a tie"),
+        "1,1": _("Both chose a tie"),
+    }
+    columns = [
+        Column("votes", _("Two votes on a pair"), is_text=True),
+        Column("count", _("Times")),
+        Column("share", _("Percent")),
+    ]
+    rows = [
+        [
+            Cell(name),
+            Cell.number(count)._replace(leads_to=labelers | {"levels": levels}),
+            Cell.number(100 * count / sum(concord), 1),
+        ]
+        for (levels, name), count in zip(cells.items(), concord, strict=True)
+        if pairs
+    ]
+    return Table(_("How two votes compare"), columns, rows)

@@ -7,9 +7,14 @@ from annotation.scoring.analysis import NO_POSTS, Analysis
 from annotation.scoring.breakdown import Breakdown
 from annotation.scoring.capping import families_of_categories
 from annotation.scoring.correlations import Correlation
+from annotation.scoring.criterion_pairs import OF_PAIRS
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.standings import standings
-from annotation.scoring.tables.systems import interval_notes, seed_notes, system_column
-from annotation.scoring.tables.table import Cell, Column, Table
+from annotation.scoring.tables.notes import (
+    interval_notes,
+    seed_notes,
+)
+from annotation.scoring.tables.table import Cell, Column, Table, system_column
 from annotation.stats.estimates import MIN_POSTS
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
@@ -66,19 +71,23 @@ def criteria_table(criteria: Breakdown) -> Table:
     rows = [
         [
             Cell(name, leads_to=_way_to_criterion(analysis)),
-            Cell(", ".join(analysis.scale.levels) or analysis.study.criterion.allowed),
+            Cell(_scale(analysis)),
             *(Cell.number(own[number]) for own in counts.values()),
             _alpha(analysis),
         ]
         for number, (name, analysis) in enumerate(criteria.items())
     ]
-    notes = [_("Alpha is ordinal for levels, and interval for a slider."), *_by_posts(rows)]
+    notes = [_("Alpha is ordinal for levels, and interval for a slider.")]
+    if any(each.criterion.compares for each in studies):
+        notes.append(_("For a preference it is ordinal, with a tie between the two choices."))
+    notes += _by_posts(rows)
     return Table(_(OVERVIEW_TITLES["criteria"]), columns, rows, notes)
 
 
 def correlations_table(correlations: Mapping[tuple[str, str], Correlation]) -> Table:
     by_response = _("Spearman's correlation of the responses' mean labels on the two criteria.")
     by_system = _("Spearman's correlation of the systems' means on the two criteria.")
+    of_votes = any(each.by_response.reason == OF_PAIRS for each in correlations.values())
     columns = [
         Column("first", _("Criterion"), is_text=True),
         Column("second", _("With"), is_text=True),
@@ -99,7 +108,9 @@ def correlations_table(correlations: Mapping[tuple[str, str], Correlation]) -> T
         "These are Spearman's correlations of the means as they stand, also where lower is "
         "better. Few systems make that by system rough."
     )
-    return Table(_(OVERVIEW_TITLES["correlations"]), columns, rows, [note, *_by_posts(rows)])
+    notes = [note, *[_("For a preference, strengths stand in for means.")] * of_votes]
+    notes += _by_posts(rows)
+    return Table(_(OVERVIEW_TITLES["correlations"]), columns, rows, notes)
 
 
 def categories_table(whole: Analysis, categories: Breakdown) -> Table:
@@ -146,6 +157,12 @@ def _cells(analysis: Analysis, leads_to: Mapping[str, str]) -> dict[str, Cell]:
 
 def _absent() -> Cell:
     return Cell.number(None, reason=_(NO_POSTS))
+
+
+def _scale(analysis: Analysis) -> str:
+    if isinstance(analysis, RatingAnalysis):
+        return ", ".join(analysis.scale.levels) or analysis.study.criterion.allowed
+    return analysis.study.criterion.outline
 
 
 def _alpha(analysis: Analysis) -> Cell:

@@ -1,14 +1,20 @@
 """Tables of gaps, and of the gaps that a study can detect."""
 
 import math
+from dataclasses import replace
 
 from annotation.scoring import advice, verdicts
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.capping import Family
 from annotation.scoring.measures import Measure
-from annotation.scoring.power import FOR_WANTED_GAP, OPTIONS, PowerAnalysis
-from annotation.scoring.tables.systems import criterion_notes
+from annotation.scoring.power import FOR_WANTED_GAP, OPTIONS, Option, PowerAnalysis
+from annotation.scoring.rating_analysis import RatingAnalysis
+from annotation.scoring.tables.notes import (
+    criterion_notes,
+)
 from annotation.scoring.tables.table import Cell, Column, Table
+from annotation.scoring.tables.votes import record_columns
+from annotation.scoring.vote_analysis import VoteAnalysis
 from annotation.stats.estimates import Claim
 from annotation.stats.gaps import RESAMPLES, Gap
 from annotation.stats.power import WANTED_POWER
@@ -22,10 +28,11 @@ def claim_titles() -> dict[Claim, str]:
 def comparisons(analysis: Analysis) -> Table:
     measure = analysis.measure
     title = _("Comparisons on {measure}").format(measure=measure.title)
-    return _gaps(analysis, analysis.gaps, measure, title, _holm(analysis, analysis.all_pairs))
+    table = _gaps(analysis, analysis.gaps, measure, title, _holm(analysis, analysis.all_pairs))
+    return _with_records(table, analysis) if isinstance(analysis, VoteAnalysis) else table
 
 
-def best_fixed_k(analysis: Analysis) -> Table:
+def best_fixed_k(analysis: RatingAnalysis) -> Table:
     measure = analysis.elastic_measure
     title = _("Elastic against the best fixed k, on {measure}").format(measure=measure.title)
     note = _(
@@ -44,6 +51,7 @@ def power_table(analysis: Analysis, power: PowerAnalysis) -> Table:
         Column("posts", _("Posts")),
         Column("labelers", _("Labelers")),
         Column("overlap", _("Labelers for each post")),
+        *[Column("votes", _("Votes"))] * bool(power.pairs),
         Column("hours", _("Hours"), _("Of labelling, for all labelers together.")),
         *(
             Column(claim, title, meaning.format(power=WANTED_POWER), smallest)
@@ -51,12 +59,12 @@ def power_table(analysis: Analysis, power: PowerAnalysis) -> Table:
         ),
     ]
     unknown = _("With so few posts or labelers, no gap is large enough.")
-    options = {OPTIONS[key]: option for key, option in power.options.items()}
-    options |= {FOR_WANTED_GAP[claim]: each for claim, each in power.for_wanted_gap.items()}
+    options = _options(power)
     rows = [
         [
-            Cell(_(title)),
+            Cell(title),
             *map(Cell.number, option.design[:3]),
+            *[Cell.number(option.votes)] * bool(power.pairs),
             Cell.number(option.hours, 1) if option.hours >= 0.1 else Cell("< 0.1", option.hours),
             *(
                 Cell.number(gap and gap * measure.factor, measure.digits - 1, reason=unknown)
@@ -95,9 +103,25 @@ def basis(analysis: Analysis, power: PowerAnalysis) -> str:
                 "labelers counted here are those of one system."
             )
         )
+    if power.pairs and power.pairs.alternatives:
+        planned = _("The design as planned: {design}. The others are reckoned for equal systems.")
+        sentences.append(planned.format(design=power.pairs.title))
     if power.design.seeds:
         sentences.append(_("This allows for the spread between seeds."))
     return " ".join(sentences)
+
+
+def _options(power: PowerAnalysis) -> dict[str, Option]:
+    """Give the plan's options by their titles, and then those of each other design of pairs."""
+
+    def for_wanted_gap(plan: PowerAnalysis) -> dict[str, Option]:
+        return {_(FOR_WANTED_GAP[claim]): each for claim, each in plan.for_wanted_gap.items()}
+
+    options = {_(OPTIONS[key]): each for key, each in power.options.items()} | for_wanted_gap(power)
+    for pairs, other in power.other_designs.items():
+        options[pairs.title] = other.as_planned
+        options |= {f"{pairs.title}. {key}": each for key, each in for_wanted_gap(other).items()}
+    return options
 
 
 def _holm(analysis: Analysis, family: Family) -> list[str]:
@@ -133,7 +157,7 @@ def _gaps(
     for gap in gaps:
         first, second = analysis.names_in(gap)
         row = [Cell(first), Cell(second), *[Cell.number(gap.best_depth)] * has_depths]
-        row.append(Cell.number(gap.estimate.crossing.posts))
+        row.append(Cell.number((gap.head_to_head or gap.estimate).crossing.posts))
         behind = {"on": measure.key, "of": first, "against": second}
         lack = analysis.why_no_gap(gap, measure)
         for claim in Claim:
@@ -146,18 +170,25 @@ def _gaps(
     return Table(measure.with_direction(title), columns, rows, notes)
 
 
+def _with_records(table: Table, analysis: VoteAnalysis) -> Table:
+    """Add how the votes between each two went, after their names."""
+    posts = Column("posts", _("Posts"), _("Those that the gap rests on."))
+    columns = [*table.columns[:2], *record_columns(_("Head to head")), posts, *table.columns[3:]]
+    rows = [
+        [*row[:2], *map(Cell.number, analysis.record(*analysis.entries_in(gap))), *row[2:]]
+        for gap, row in zip(analysis.gaps, table.rows, strict=True)
+    ]
+    return replace(table, columns=columns, rows=rows)
+
+
 def _test_cells(gap: Gap, claim: Claim, measure: Measure, lack: str) -> list[Cell]:
     """`lack` says why, if the gap has no value."""
     value = None if math.isnan(gap.value) else gap.value * measure.factor
     cell = Cell.number(value, measure.digits, reason=lack)
-    if value is None:
-        return [cell] * 3
-    if claim not in gap.intervals:
+    if claim not in gap.p_values:
         untested = Cell.number(None, reason=_("Too few posts or labelers for a test."))
-        return [cell, untested, untested]
-    low, high = (end * measure.factor for end in gap.intervals[claim])
+        return [cell] * 3 if value is None else [cell, untested, untested]
+    if ends := gap.intervals.get(claim):
+        cell = cell._replace(interval=(ends[0] * measure.factor, ends[1] * measure.factor))
     p_values = (gap.p_values[claim], gap.corrected[claim])
-    return [
-        cell._replace(interval=(low, high)),
-        *(Cell(verdicts.written_p(p), p) for p in p_values),
-    ]
+    return [cell, *(Cell(verdicts.written_p(p), p) for p in p_values)]

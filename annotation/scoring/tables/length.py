@@ -5,13 +5,12 @@ import math
 from annotation.scoring.length import WORDINGS, LengthAnalysis
 from annotation.scoring.measures import Measure
 from annotation.scoring.tables.comparisons import claim_titles
-from annotation.scoring.tables.systems import (
+from annotation.scoring.tables.notes import (
     criterion_notes,
-    figure_cell,
     interval_notes,
-    system_column,
 )
-from annotation.scoring.tables.table import Cell, Column, Table
+from annotation.scoring.tables.systems import figure_cell
+from annotation.scoring.tables.table import Cell, Column, Table, system_column
 from annotation.stats.estimates import Claim
 from annotation.stats.gaps import Gap
 from models_core.errors import gettext as _

@@ -3,24 +3,25 @@
 from collections.abc import Callable
 
 from annotation.scoring import automatic_measures
-from annotation.scoring.analysis import Analysis, Entry
+from annotation.scoring.analysis import Entry
 from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.measures import Measure
-from annotation.scoring.rating_analysis import TOP
+from annotation.scoring.rating_analysis import TOP, RatingAnalysis
 from annotation.scoring.registry import NOT_THAT_DEEP, Section
 from annotation.scoring.study import Study
-from annotation.scoring.tables.table import Cell, Column, Table
-from annotation.stats.estimates import Claim
+from annotation.scoring.tables.notes import (
+    criterion_notes,
+    interval_notes,
+    seed_notes,
+    spread_notes,
+)
+from annotation.scoring.tables.table import Cell, Column, Table, system_column
 from models_core.errors import gettext as _
 
 _BESIDE_HUMAN = ("bleu_4", "distinct_2_at_1", "embedding_average")
 
 
-def system_column() -> Column:
-    return Column("system", _("System"), is_text=True)
-
-
-def table_one(analysis: Analysis, automatic: Automatic | None) -> Table:
+def table_one(analysis: RatingAnalysis, automatic: Automatic | None) -> Table:
     study, human = analysis.study, _human_columns(analysis)
     keys = [key for key in _BESIDE_HUMAN if key in automatic_keys(study, automatic)]
     counts = _count_columns(analysis)
@@ -48,7 +49,7 @@ def table_one(analysis: Analysis, automatic: Automatic | None) -> Table:
     return Table(_("Systems"), columns, rows, notes)
 
 
-def by_depth(analysis: Analysis) -> Table:
+def by_depth(analysis: RatingAnalysis) -> Table:
     measures = depth_measures(analysis)
     columns = [system_column(), Column("k", "k", _("Each list is cut to this rank."))]
     columns += [Column(each.key, each.title, each.meaning) for each in measures]
@@ -61,7 +62,7 @@ def by_depth(analysis: Analysis) -> Table:
     return Table(_("Figures at each depth"), columns, rows, figure_notes(analysis))
 
 
-def depth_measures(analysis: Analysis) -> list[Measure]:
+def depth_measures(analysis: RatingAnalysis) -> list[Measure]:
     """Lists the chosen measure first. Another measure of quality takes the usual one's place."""
     chosen, quality = analysis.measure.at(None), Measure.usual(analysis.study.criterion)
     diversity = analysis.measures_in(Section.DIVERSITY)
@@ -72,7 +73,7 @@ def depth_measures(analysis: Analysis) -> list[Measure]:
     return [chosen, *diversity]
 
 
-def figure_cell(analysis: Analysis, entry: Entry, measure: Measure) -> Cell:
+def figure_cell(analysis: RatingAnalysis, entry: Entry, measure: Measure) -> Cell:
     if (measure.depth or 0) > len(analysis.curve(entry, measure.kind)):
         return Cell.number(None, reason=_(NOT_THAT_DEEP))
     figure, claim = analysis.figure(entry, measure), analysis.choice.claim
@@ -93,40 +94,24 @@ def automatic_column(study: Study, key: str) -> Column:
     return Column(key, title, _(term.meaning).format(n=term.n, k=term.k))
 
 
-def automatic_cell(analysis: Analysis, automatic: Automatic, entry: Entry, key: str) -> Cell:
+def automatic_cell(analysis: RatingAnalysis, automatic: Automatic, entry: Entry, key: str) -> Cell:
     return Cell.of(automatic.of(analysis, entry, key), digits=automatic_measures.TERMS[key].digits)
 
 
-def reference_notes(analysis: Analysis, automatic: Automatic) -> list[str]:
+def reference_notes(analysis: RatingAnalysis, automatic: Automatic) -> list[str]:
     shown = {analysis.study.systems[each] for entry in analysis.entries for each in entry.systems}
     note = _("%s is the reference, so measures that use references score it against itself.")
     return [note % name for name in automatic.references if name in shown]
 
 
-def figure_notes(analysis: Analysis) -> list[str]:
-    seeds = seed_notes(analysis)
-    spread = [_("SD is the standard deviation between seeds.")] * bool(seeds)
+def figure_notes(analysis: RatingAnalysis) -> list[str]:
+    seeds = [*seed_notes(analysis), *spread_notes(analysis)]
     named = criterion_notes(analysis.study)
     lower = [_("A lower mean is better.")] * (analysis.scale.direction < 0)
-    return [*named, *lower, *interval_notes(analysis), *recall_notes(analysis), *seeds, *spread]
+    return [*named, *lower, *interval_notes(analysis), *recall_notes(analysis), *seeds]
 
 
-def criterion_notes(study: Study) -> list[str]:
-    """Names the criterion, if the study has others that it could be taken for."""
-    return [_("The criterion is %s.") % study.criterion.name] * (len(study.ratings) > 1)
-
-
-def interval_notes(analysis: Analysis) -> list[str]:
-    """Says which claim the intervals make, if there are any."""
-    claim, usual = analysis.choice.claim, Measure.usual(analysis.study.criterion)
-    if not any(claim in analysis.figure(each, usual).intervals for each in analysis.entries):
-        return []
-    if claim == Claim.THESE:
-        return [_("The 95% CIs allow for other posts, with these labelers.")]
-    return [_("The 95% CIs allow for other posts and other labelers.")]
-
-
-def recall_notes(analysis: Analysis) -> list[str]:
+def recall_notes(analysis: RatingAnalysis) -> list[str]:
     if not analysis.study.grouped or not analysis.pool:
         return []
     names = analysis.study.systems
@@ -136,17 +121,7 @@ def recall_notes(analysis: Analysis) -> list[str]:
     return [recall.format(systems=_("all systems") if everyone else pool)]
 
 
-def seed_notes(analysis: Analysis) -> list[str]:
-    names, notes = analysis.study.systems, []
-    for entry in analysis.entries:
-        if len(entry.systems) > 1:
-            seeds = ", ".join(names[each] for each in entry.systems)
-            mean = _("{name} is the mean of the seeds {seeds}.")
-            notes.append(mean.format(name=entry.name, seeds=seeds))
-    return notes
-
-
-def _count_columns(analysis: Analysis) -> dict[Column, Callable[[Entry], Cell]]:
+def _count_columns(analysis: RatingAnalysis) -> dict[Column, Callable[[Entry], Cell]]:
     """Gives the columns that say how much was rated, each with what makes its cells."""
 
     def length(entry: Entry) -> Cell:
@@ -172,7 +147,7 @@ def _count_columns(analysis: Analysis) -> dict[Column, Callable[[Entry], Cell]]:
     return dict(columns)
 
 
-def _human_columns(analysis: Analysis) -> list[tuple[Measure, str, str]]:
+def _human_columns(analysis: RatingAnalysis) -> list[tuple[Measure, str, str]]:
     """Lists the measures of Table 1, each with its heading and group."""
     of, usual = analysis.measure_of, Measure.usual(analysis.study.criterion)
     deepest = max((len(analysis.curve(e, usual.kind)) for e in analysis.entries), default=1)

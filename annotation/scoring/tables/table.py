@@ -120,6 +120,10 @@ class Table:
         return replace(self, rows=[*known, *(row for row in self.rows if row[index].text == DASH)])
 
 
+def system_column() -> Column:
+    return Column("system", _("System"), is_text=True)
+
+
 def _order(cell: Cell) -> tuple[float, str]:
     """Order the numbers within a text by size, so that L2 comes before L10."""
     padded = re.sub(r"\d+", lambda digits: digits[0].zfill(20), cell.text.casefold())
