@@ -129,8 +129,9 @@ def _guessed(
         return [as_text(row[index]) if index < len(row) else "" for _number, row in body]
 
     systems = {*cells(found["system_a"][0]), *cells(found["system_b"][0])}
-    taken = [n for n in free if are_winners(cells(n), systems)]
-    labelers = [n for n in taken if "criterion" in found or names_a_labeler(free[n])]
+    named = [n for n in free if not has_labeler and names_a_labeler(free[n])]
+    taken = [n for n in free if n in named or are_winners(cells(n), systems)]
+    labelers = taken if "criterion" in found else named
     if labelers and not has_labeler:
         columns = WideColumns(OWN_LABELER, labelers, [n for n in taken if n not in labelers])
     else:

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple, TypeVar
+
+from msgspec import structs
 
 from annotation.criteria.base import Criterion, Rating, Value
 from annotation.criteria.default import QUALITY
 from annotation.criteria.definitions import Named, chosen_criteria
 from annotation.criteria.kinds import Criteria, asked_of, main_of
+from annotation.criteria.preference import TIE, Preference
 from annotation.formats import label_layouts, pair_layouts
 from annotation.formats.label_criteria import (
     PREFERENCE,
@@ -30,12 +33,13 @@ from models_core.files.grid import Grid, open_grid
 from models_core.files.numbers import without_float_spelling
 from models_core.files.rows import Row
 from models_core.files.source import UserFile, place_name
-from models_core.text.posts import PostText
+from models_core.text.posts import PostText, pooled_text
 
 _UNUSED = gettext_noop("Meanings not read, as their responses are not acceptable: {value:,}.")
 _MISSING = gettext_noop("Missing labels, which enter no figure: {value:,}.")
 _NO_WINNER = gettext_noop("Rows with no winner, which enter no figure: {value:,}.")
 _NO_ANSWER = object()
+_tidy_name = lru_cache(maxsize=4096)(pooled_text)
 
 Shown = TypeVar("Shown", Listed, Pair)
 Answered = list[tuple[Row, Shown, Value]]
@@ -135,10 +139,8 @@ def _votes(grid: Grid, defined: Criteria, only: str) -> LabelsFile:
     posts, pairs = list_pairs(rows)
     posts, tables, missing = _with_ids(posts), {}, {}
     for each, numbers in asked.items():
-        own = [rows[n] for n in numbers]
-        if each.compares:
-            spell_winners(own)
-        answered = _answered(own, [pairs[n] for n in numbers], each)
+        own = [rows[n] for n in numbers], [pairs[n] for n in numbers]
+        answered = _winners(*own, each) if isinstance(each, Preference) else _answered(*own, each)
         tables[each] = _table_of_votes(answered, posts)
         if each.compares and len(answered) < len(numbers):
             missing[each.name] = len(numbers) - len(answered)
@@ -198,6 +200,18 @@ def _answered(rows: Sequence[Row], shown: Sequence[Shown], criterion: Criterion)
     return answered
 
 
+def _winners(rows: Sequence[Row], pairs: Sequence[Pair], criterion: Preference) -> Answered[Pair]:
+    """Read the votes on one criterion. Two identical texts tie even where a choice is forced."""
+    spell_winners(rows)
+    answered = _answered(rows, pairs, structs.replace(criterion, ties=True))
+    for row, (left, right), value in () if criterion.ties else answered:
+        if value == TIE and not (
+            "response_a" in row.cells and pooled_text(left.text) == pooled_text(right.text)
+        ):
+            raise row.error(_("this is a tie, but {name} allows none.").format(name=criterion.name))
+    return answered
+
+
 def _value(row: Row, criterion: Criterion) -> Value:
     cell = row["label"]
     try:
@@ -248,7 +262,7 @@ def _table_of_votes(answered: Answered[Pair], posts: Sequence[PostText]) -> list
 
 
 def _labeler(row: Row) -> str:
-    if not 0 < len(name := row.cells["labeler"].strip()) <= MAX_NAME_LENGTH:
+    if not 0 < len(name := _tidy_name(row.cells["labeler"])) <= MAX_NAME_LENGTH:
         cause = _("the labeler needs a name of 1 to {limit} characters.")
         raise row.error(cause.format(limit=MAX_NAME_LENGTH))
     return name

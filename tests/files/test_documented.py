@@ -51,6 +51,10 @@ def test_the_layouts_hold_the_same_labels():
     assert others == [first, first]
 
 
+def test_the_pairs_are_a_win_and_a_tie():
+    assert read_labels(EXAMPLES["pairs.csv"]).study.votes.value.tolist() == [1, 0.5]
+
+
 def test_two_contexts_make_two_posts():
     assert len(read_posts(EXAMPLES["personas.csv"])) == 2
 

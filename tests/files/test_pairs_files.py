@@ -98,6 +98,7 @@ def test_a_system_named_like_a_side_is_told_by_the_whole_file(rows, values):
         ([HEADER, "p,B,C,ada,C", "q,B,C,ada,A", "r,A,C,ada,A"], "line 3: the winner “A” is not"),
         ([HEADER, "p,X,Y,ada,a", "p,X,Y,ada,b"], "line 3: ada has already voted on this pair"),
         ([HEADER, "p,X,Y,ada,a", "q,Y,x,ada,b"], "line 3: the system “x” is “X” on line 2"),
+        (["left,right,annotator1,annotator2", "X,Y,0,2"], "line 2: the winner “0” is a number"),
         ([HEADER, "p,X,,ada,a"], "line 2: the system needs a name"),
         ([HEADER, "p,X,Y,,a"], "line 2: the labeler needs a name"),
         ([HEADER, "p,X,Y,ada,NA"], "no label that can be scored"),
@@ -179,13 +180,28 @@ def test_columns_can_be_named():
     ("lines", "criteria", "message"),
     [
         ([HEADER, "p,X,Y,ada,a"], (on_scale("1,2", "2"),), "have no scale"),
-        ([HEADER, "p,X,Y,ada,tie"], (Preference(name="better", ties=False),), 'line 2: .*"tie"'),
+        (
+            [HEADER, "p,X,Y,ada,tie"],
+            (Preference(name="better", ties=False),),
+            "line 2: this is a tie",
+        ),
         (["post_id,system,labeler,label", "p,X,ada,1"], (Preference(name="better"),), "system_a"),
     ],
 )
 def test_criteria_that_do_not_fit_the_file_are_refused(lines, criteria, message):
     with pytest.raises(UserError, match=message):
         read_labels(file_of(*lines), criteria)
+
+
+def test_identical_texts_tie_even_where_a_choice_is_forced():
+    file = file_of(f"{HEADER},response_a,response_b", "p,X,Y,ada,tie,same,same ")
+    forced = Preference(name="better", ties=False)
+    assert votes_in(file, forced) == {"better": [("X", "Y", "ada", 0.5)]}
+
+
+def test_a_labelers_name_is_one_in_either_unicode_form():
+    file = file_of(HEADER, "p,X,Y,Zo\u00eb,a", "q,X,Y,Zoe\u0308,a")
+    assert read_labels(file).study.labelers == ["Zoë"]
 
 
 def chat(*texts):
