@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from annotation.criteria.base import Criterion, Rating, Value
 from annotation.criteria.kinds import Criteria, ratings_in
@@ -21,7 +21,7 @@ from annotation.stats.votes import Votes
 from models_core.errors import UserError
 from models_core.errors import gettext as _
 from models_core.text.posts import pooled_text
-from models_core.text.style import words_in
+from models_core.text.style import words_and_marks, words_in
 
 
 class Rival(NamedTuple):
@@ -101,7 +101,8 @@ class Protocol(Struct, frozen=True, kw_only=True):
     skipped_tasks: int = 0
     given_up_posts: int = 0
     accepted_threats: list[AcceptedThreat] = []
-    pairs: PairDesign | None = None
+    pairs: PairDesign | UnsetType = UNSET
+    """Without pairs it is unset, which is false, and which JSON leaves out."""
 
 
 class About(Struct, frozen=True, kw_only=True):
@@ -272,6 +273,11 @@ class Study:
     def count_words(self) -> Callable[[str], int]:
         """Counts a response's words once, for all criteria and categories."""
         return cache(words_in)
+
+    @cached_property
+    def count_style(self) -> Callable[[str], tuple[int, int]]:
+        """Counts a response's words and its marks of Markdown, in the same way."""
+        return cache(words_and_marks)
 
     def under_pseudonyms(self) -> "Study":
         names = pseudonyms({each.labeler for table in self.tables.values() for each in table})
