@@ -78,14 +78,13 @@ def main(repeats: int, peers: tuple[str, ...], venvs: Path | None, python: str |
     with TemporaryDirectory() as scratch:
         path = Path(scratch, "votes.csv")
         pythons = {name: sys.executable for name in fits.FITS if name not in PEERS}
+        ours = dict(pythons)
         for name in peers:
             programs = installed((venvs or Path(scratch)) / name, name, PEERS[name], python)
             pythons[name] = str(programs / "python")
-        # evalica's bootstrap holds all its resamples at once, which a million votes make too large.
-        lean = {name: each for name, each in pythons.items() if name != "evalica"}
         for shape in SHAPES:
             found = []
-            for count, tools in ((VOTES, pythons), (10 * VOTES, lean)):
+            for count, tools in ((VOTES, pythons), (10 * VOTES, ours)):
                 write_votes(path, count, shape)
                 found.append(timed(tools, path, repeats))
                 for name, row in found[-1].items():

@@ -20,7 +20,6 @@ INDEPENDENT = "as if independent"
 
 _SPREAD = 0.8  # The best system's quality, and minus the worst's.
 _Z = NormalDist().inv_cdf(1 - ALPHA / 2)
-_PILOTS = 200
 
 
 class Trials:
@@ -101,13 +100,13 @@ def predicted_and_found(
     """Sets each gap's power, predicted from the mean spreads of the pilots, against that found."""
     trials, rows = Trials(plan, seed), defaultdict(list)
     pilots = defaultdict(list)
-    for study in range(studies):
-        _, ranking, truth = trials.draw()
+    for _ in range(studies):
+        _poll, ranking, truth = trials.draw()
         for gap in ranking.gaps(range(plan.systems), WIN_RATE):
             for claim, p in gap.p_values.items():
                 size = np.subtract(*truth[claim][WIN_RATE][[gap.first, gap.second]])
                 rows[claim, gap.first, gap.second].append((size, p if size * gap.sign > 0 else 1))
-            if study < _PILOTS and gap.intervals:
+            if gap.intervals:
                 crossing = gap.estimate.crossing
                 sizes = crossing.posts, crossing.labelers, crossing.evenness
                 pilots[gap.first, gap.second].append((*gap.estimate.sources, *sizes))
