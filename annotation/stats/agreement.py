@@ -36,7 +36,7 @@ class Units(NamedTuple):
 
 
 def fleiss_kappa(units: Units) -> Estimate:
-    """Units may have different numbers of labels; each unit weighs the same."""
+    """Estimates kappa. Units may have different numbers of labels, and each weighs the same."""
     counts, sizes = units.counts, units.counts.sum(axis=1)
     agreeing = (counts * (counts - 1)).sum(axis=1) / (sizes * (sizes - 1))
     parts = np.column_stack([counts / sizes[:, None], agreeing, np.ones(len(sizes))])
@@ -73,7 +73,7 @@ def summed_by_post(post: Integers, rows: Floats) -> Floats:
 
 
 def _estimate(units: Units, tally: Tally) -> Estimate:
-    """If nearly all labels are one level, the figure rests on what the others were paired with."""
+    """Estimate a figure that, if nearly all labels are one level, rests on the few others."""
     sizes = units.counts.sum(axis=1)
     rare = sizes - units.counts[:, units.counts.sum(axis=0).argmax()]
     return replace(Estimate.by_posts(tally, BOUNDS), rare_cases=float(rare @ (1 - 1 / sizes)))

@@ -27,7 +27,7 @@ class Ranking:
     """The maximum-likelihood strengths, in natural logs with mean zero. A tie is half a win."""
 
     def __init__(self, votes: Votes, systems: int, covariates: Floats | None = None) -> None:
-        """`covariates` are the first's less the second's, [votes, covariates]."""
+        """Fits the votes that apply. `covariates` are first less second, [votes, k]."""
         covariates = np.empty((len(votes.value), 0)) if covariates is None else covariates
         if not (applies := votes.applies).all():
             votes, covariates = votes.where(applies), covariates[applies]
@@ -90,10 +90,8 @@ class Ranking:
         return self._tested[key]
 
     def _fitted_gap(self, one: int, other: int, measure: str) -> Gap:
-        figures, (first, second) = (
-            self._figures_of(measure),
-            (self._places[one], self._places[other]),
-        )
+        first, second = self._places[one], self._places[other]
+        figures = self._figures_of(measure)
         parting = np.flatnonzero(self._cuts[:, first] != self._cuts[:, second]).tolist()
         crossing = Crossing.thinnest([self._crossings[each] for each in parting])
         value = figures.values[first] - figures.values[second]

@@ -56,7 +56,7 @@ class Crossing:
 
     @cached_property
     def labeler_degrees(self) -> float:
-        """Fewer than the labelers less one, if some did most of the work."""
+        """The labelers' degrees of freedom, which are fewer if some did most of the work."""
         if self.labelers < 2:
             return 0
         return max(1, round(1 / float(self._shares @ self._shares) - 1, 1))

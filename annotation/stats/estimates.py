@@ -31,7 +31,7 @@ class Claim(StrEnum):
 class Estimate:
     value: Floats
     influence: Floats
-    """[sheets, depth]. It has no rows if `summed` stands in for it."""
+    """How far each sheet pulls it, [sheets, depth]. It has no rows if `summed` stands in."""
     crossing: Crossing
     bounds: tuple[float, float]
     seeds: tuple[Floats, ...] = ()

@@ -43,7 +43,7 @@ class Design(NamedTuple):
         return self._replace(tail_posts=pilot.estimate.tail_posts, kurtosis=kurtosis)
 
     def test_for(self, claim: Claim) -> Claim:
-        """Different labelers may differ in strictness, so both claims then get the wider test."""
+        """Gives the test that a claim gets. With different labelers, it is always the wider."""
         return claim if self.same_labelers else Claim.OTHERS
 
     def supports(self, claim: Claim) -> bool:

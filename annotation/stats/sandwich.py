@@ -14,6 +14,8 @@ from annotation.stats.logistic import Regression
 
 
 class Sandwich:
+    """What all figures of one regression share."""
+
     def __init__(self, fit: Regression) -> None:
         self.fit, self.crossing = fit, fit.votes.crossing()
 
@@ -36,7 +38,7 @@ class Figures:
     """Some functions of a regression's parameters."""
 
     def __init__(self, sandwich: Sandwich, values: Floats, slopes: Floats) -> None:
-        """`slopes` are their derivatives, [figures, parameters]."""
+        """`slopes` are the derivatives of `values`, [figures, parameters]."""
         fit, sheets = sandwich.fit, sandwich.crossing.sheets
         # A last figure that is always 0 makes each figure a gap.
         self.values, slopes = np.append(values, 0), np.vstack([slopes, 0 * slopes[:1]])
@@ -71,6 +73,6 @@ class Figures:
 
 
 def _squared_gaps(products: Floats) -> Floats:
-    """From the sums of products of figures to the sums of their squared gaps."""
+    """Turn the sums of products of figures into the sums of their squared gaps."""
     own = products.diagonal()
     return np.maximum(np.add.outer(own, own) - 2 * products, 0)

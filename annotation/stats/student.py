@@ -30,13 +30,13 @@ def variance_of(terms: Sequence[Term]) -> Floats:
 
 
 def margin(terms: Sequence[Term], alpha: float = ALPHA) -> Floats:
-    """Half the width of a two-sided interval."""
+    """Gives half the width of a two-sided interval."""
     weighted = variance_of([Term(each * _quantile(degrees, alpha), 0) for each, degrees in terms])
     return np.fmax(weighted / np.sqrt(np.maximum(variance_of(terms), _TINY)), 0)
 
 
 def p_value(gap: float, terms: Sequence[Term]) -> float:
-    """The alpha at which the margin is just `gap`. The terms are of one figure."""
+    """Finds the alpha at which the margin is just `gap`. The terms are of one figure."""
     weighted = sum(each.item() * _quantiles(degrees) for each, degrees in terms)
     variance = variance_of(terms).item()
     if not variance:
@@ -46,7 +46,7 @@ def p_value(gap: float, terms: Sequence[Term]) -> float:
 
 
 def holm(p_values: Floats) -> Floats:
-    """A test that could not be made is NaN, and is no part of the family."""
+    """Corrects a family of p-values. A test that could not be made is NaN, and no part of it."""
     tested = np.flatnonzero(np.isfinite(p_values))
     order = tested[np.argsort(p_values[tested])]
     corrected = np.full(len(p_values), np.nan)

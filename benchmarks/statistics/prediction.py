@@ -69,10 +69,7 @@ def predicted_and_found(
         # For these labelers, the true gap differs from study to study.
         typical = np.quantile(sizes, np.linspace(0.005, 0.995, 100))
         gap = pilots[name, *pair]
-        sources, tailed = (
-            gap.estimate.sources,
-            design.with_tails_of(gap),
-        )
+        sources, tailed = gap.estimate.sources, design.with_tails_of(gap)
         for alpha in _LEVELS:
             chances = [power(size, sources, tailed, claim, alpha) for size in typical]
             results[Case(name, pair, claim, alpha)] = (

@@ -1,4 +1,4 @@
-"""How often a ranking's intervals hold the truth, its tests cry wolf, and its power comes true."""
+"""How often a ranking's intervals hold the truth, and its tests find false and true gaps."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -81,11 +81,12 @@ def independent_errors(poll: Poll, strengths: Floats) -> Floats:
 
 
 def false_alarms(plan: Plan, controlled: bool, claim: Claim, studies: int, seed: int) -> float:
-    """Labelers with tastes really do prefer some systems, so they test only the wider claim."""
+    """Gives the share of studies of equal systems in which a corrected gap is significant."""
     random, alarms = _random(plan, seed), 0
     for _ in range(studies):
         qualities = np.zeros(plan.systems)
         world = Electorate(random, qualities, plan.posts, plan.labelers, alike=True)
+        # Labelers with tastes really do prefer some systems, so they test only the wider claim.
         world.taste *= claim == Claim.OTHERS
         poll = world.poll(random, plan, np.arange(plan.posts), np.arange(plan.labelers))
         ranking = Ranking(poll.votes, plan.systems, poll.longer if controlled else None)
