@@ -1,6 +1,7 @@
 """A study's agreement figures. They cover all its labels, whichever systems are shown."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -150,13 +151,13 @@ def _of_votes(study: Study) -> tuple[dict[str, Coefficient], int]:
         "fleiss_kappa": Coefficient(
             _("Fleiss’ kappa"),
             _("Agreement on the winner or on a tie, beyond chance: 0 is chance and 1 is perfect."),
-            _figure(fleiss_kappa(units), lack),
+            _figure(_halved(fleiss_kappa(units)), lack),
             "Fleiss' kappa was {}",
         ),
         "krippendorff_alpha": Coefficient(
             _("Krippendorff’s alpha, ordinal"),
             _("Like kappa, but a tie and a choice disagree less than opposite choices."),
-            _figure(ordinal_alpha(units), lack),
+            _figure(_halved(ordinal_alpha(units)), lack),
             "Krippendorff's ordinal alpha, with a tie between the two choices, was {}",
         ),
         "self_agreement": Coefficient(
@@ -166,6 +167,11 @@ def _of_votes(study: Study) -> tuple[dict[str, Coefficient], int]:
             "Labelers gave a repeated pair the same vote {:.0%} of the time.",
         ),
     }, len(units.post) // 2
+
+
+def _halved(estimate: Estimate) -> Estimate:
+    """Count each rare vote once, though it is there in both orders of its texts."""
+    return replace(estimate, rare_cases=estimate.rare_cases and estimate.rare_cases / 2)
 
 
 def _of_levels(study: Study, scale: Scale) -> Iterator[tuple[str, Coefficient]]:

@@ -72,10 +72,11 @@ class Ranking:
         """What a unit of each covariate adds to the log odds. It is NaN if the votes cannot say."""
         found = [Estimate.undefined(UNBOUNDED)] * self._covariates
         if self._fit and found:
-            fit, crossing = self._fit, self._sandwich.crossing
+            fit = self._fit
             slopes = np.eye(len(fit.parameters))[fit.systems :] / fit.scales[:, None]
             figures = Figures(self._sandwich, slopes @ fit.parameters, slopes)
             for each in np.flatnonzero(fit.is_known[fit.systems :]).tolist():
+                crossing = fit.votes.where(fit.covariates[each] != 0).crossing()
                 pulls = figures.pulls(crossing, each)
                 found[each] = Estimate.of_pulls(figures.values[each], pulls, crossing, UNBOUNDED)
         return found

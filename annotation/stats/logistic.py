@@ -31,7 +31,8 @@ class Regression:
         scales = np.sqrt(np.square(covariates).mean(axis=0))
         self.scales = np.where(scales > 0, scales, 1)
         """The covariates are divided by these, so that their units do not matter."""
-        self._covariates = (covariates / self.scales).T.copy()
+        self.covariates = (covariates / self.scales).T.copy()
+        """The scaled covariates, [covariates, votes]."""
         self._pair = votes.first * systems + votes.second
         self._free, self.is_known = self._free_directions()
         self.parameters = np.zeros(len(self.is_known))
@@ -65,7 +66,7 @@ class Regression:
             rows, shape = group[own] - start, (min(step, count - start), size)
             scores = cross_table(rows, first[own], shape, residuals[own])
             scores -= cross_table(rows, second[own], shape, residuals[own])
-            for place, values in enumerate(self._covariates, self.systems):
+            for place, values in enumerate(self.covariates, self.systems):
                 scores[:, place] = np.bincount(rows, residuals[own] * values[order[own]])
             yield scores
 
@@ -79,7 +80,7 @@ class Regression:
         votes, systems, covariance = self.votes, self.systems, self.covariance
         own = covariance.diagonal()
         spread = own[votes.first] + own[votes.second] - 2 * covariance[votes.first, votes.second]
-        for row, values in zip(covariance[systems:], self._covariates, strict=True):
+        for row, values in zip(covariance[systems:], self.covariates, strict=True):
             spread += values * (row[votes.first] - row[votes.second] + self._log_odds(row))
         pair = np.minimum(votes.first, votes.second), np.maximum(votes.first, votes.second)
         cell, _ = combinations(votes.post, *pair)
@@ -128,19 +129,19 @@ class Regression:
     def _log_odds(self, parameters: Floats) -> Floats:
         strengths, coefficients = np.split(parameters, [self.systems])
         gaps: Floats = np.subtract.outer(strengths, strengths).ravel()[self._pair]
-        return gaps + coefficients @ self._covariates if len(coefficients) else gaps
+        return gaps + coefficients @ self.covariates if len(coefficients) else gaps
 
     def _summed(self, values: Floats) -> Floats:
         """Multiply the design matrix, transposed, by a value for each vote."""
         table = self._by_pair(values)
-        return np.concatenate([table.sum(axis=1) - table.sum(axis=0), self._covariates @ values])
+        return np.concatenate([table.sum(axis=1) - table.sum(axis=0), self.covariates @ values])
 
     def _information(self, weights: Floats) -> Floats:
         systems, table = self.systems, self._by_pair(weights)
         table = table + table.T
-        found = np.zeros((systems + len(self._covariates),) * 2)
+        found = np.zeros((systems + len(self.covariates),) * 2)
         found[:systems, :systems] = np.diag(table.sum(axis=1)) - table
-        for place, values in enumerate(self._covariates, systems):
+        for place, values in enumerate(self.covariates, systems):
             found[place] = found[:, place] = self._summed(weights * values)
         return found
 

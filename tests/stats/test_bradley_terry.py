@@ -246,6 +246,15 @@ def test_covariates_that_add_nothing_are_left_out():
     assert np.isnan([each.value for each in twice.coefficients]).all()
 
 
+def test_a_coefficient_rests_on_the_posts_that_have_its_covariate():
+    votes, longer = poll(4, Plan("all", 4, 40, 3))
+    covariates = longer * (votes.post[:, None] < [40, 5])
+    common, rare = Ranking(votes, 4, covariates).coefficients
+    assert (common.crossing.posts, rare.crossing.posts) == (40, 5)
+    assert np.isfinite(rare.value)
+    assert not rare.intervals()
+
+
 def test_a_constant_covariate_is_the_leaning_to_the_left():
     rows = record(0, 1, 30, 10) + record(1, 0, 20, 20)
     ranking = Ranking(votes_of(rows), 2, np.ones((80, 1)))
