@@ -68,8 +68,7 @@ const plain = {
       byId("turns").scrollTop = byId("turns").lastChild.offsetTop - GLIMPSE_PIXELS / 2;
     }
     scrollTo(0, 0);
-    const post = byId("post");
-    if (!post.closest(".spread") || getComputedStyle(post).position !== "static") return;
+    if (getComputedStyle(byId("post")).position !== "static") return;
     const { top, bottom } = byId("asking").getBoundingClientRect();
     const [toSeeAll, most] = [bottom - innerHeight, top - GLIMPSE_PIXELS];
     // A new post is read first, so a long response to it shows only its start.

@@ -1,6 +1,6 @@
 import re
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -52,6 +52,27 @@ def shared_site(tmp_path_factory):
     site = Site(tmp_path_factory.mktemp("site")).serve()
     yield site
     site.stop()
+
+
+@pytest.fixture(scope="module")
+def shared_admin(shared_site):
+    with closing(shared_site.admin()) as client:
+        yield client
+
+
+@pytest.fixture
+def admin_page(shared_site, shared_admin, slug, context_with):
+    """Open one of the pages of the test's campaign, signed in as the site's admin."""
+
+    def open_page(path, **screen):
+        context = context_with(**screen)
+        cookies = [{"name": name, "value": value} for name, value in shared_admin.cookies.items()]
+        context.add_cookies([each | {"url": shared_site.address} for each in cookies])
+        page = context.new_page()
+        page.goto(f"{shared_site.address}/campaigns/{slug}/{path}")
+        return page
+
+    return open_page
 
 
 @pytest.fixture

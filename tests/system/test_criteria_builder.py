@@ -1,7 +1,6 @@
 """An admin builds criteria in a form, beside a preview."""
 
 import json
-from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -12,22 +11,12 @@ from tests.system.pages import assert_accessible
 CHECKS = "**/criteria/preview/"
 
 
-@pytest.fixture(scope="module")
-def admin(shared_site):
-    with closing(shared_site.admin()) as client:
-        yield client
-
-
 @pytest.fixture
-def builder(shared_site, admin, slug, context_with):
+def builder(admin_page):
     """Open the builder of the test's campaign."""
 
     def open_page(**screen):
-        context = context_with(**screen)
-        cookies = [{"name": name, "value": value} for name, value in admin.cookies.items()]
-        context.add_cookies([each | {"url": shared_site.address} for each in cookies])
-        page = context.new_page()
-        page.goto(f"{shared_site.address}/campaigns/{slug}/criteria/")
+        page = admin_page("criteria/", **screen)
         expect(page.locator("#questions button:visible").first).to_be_visible()
         return page
 

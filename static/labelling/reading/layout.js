@@ -77,9 +77,9 @@ export function scroll({ isFirst } = {}) {
   scrollTo(0, 0);
   const [holder, last] = [byId("turns"), byId("turns").lastChild];
   const isNewConversation = isFirst || !caption.hidden;
-  if (sideBySide.matches && !main.matches(".comparing")) {
+  if (sideBySide.matches) {
     if (isNewConversation) holder.scrollTop = last.offsetTop - 2 * GLIMPSE_PIXELS;
-    return;
+    if (!main.matches(".comparing")) return; // A pair has the post above it on any screen.
   }
   const top = (part) => part.getBoundingClientRect().top;
   const card = byId("post").nextElementSibling.querySelector("section:not([hidden])");
