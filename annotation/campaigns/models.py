@@ -350,8 +350,9 @@ class Pairing(models.Model):
     """Two systems' responses to a post that are compared. All its labelers get the same ones."""
 
     post = models.ForeignKey(Post, models.CASCADE, related_name="pairings")
-    first = models.ForeignKey(Response, models.CASCADE, related_name="+")
-    second = models.ForeignKey(Response, models.CASCADE, related_name="+")
+    # A dealt response goes only with its post. A cascade would make Django read each one first.
+    first = models.ForeignKey(Response, models.DO_NOTHING, related_name="+")
+    second = models.ForeignKey(Response, models.DO_NOTHING, related_name="+")
     round = models.PositiveIntegerField(db_default=0, help_text="The first whose pool has it.")
 
     class Meta:

@@ -40,9 +40,9 @@ def test_a_sample_is_balanced_in_every_prefix_and_connected_as_soon_as_it_can_be
     systems = named(count)
     for number, (pairs, met) in enumerate(dealt(Design(at_most=each), [systems] * 150), 1):
         assert len(set(pairs)) == each
-        assert spread(Counter(chain(*pairs)), systems) <= 2
+        assert spread(Counter(chain(*pairs)), systems) <= 1
         assert spread(met, list(combinations(systems, 2))) <= 3
-        assert spread(Counter(chain(*met.elements())), systems) <= 4
+        assert spread(Counter(chain(*met.elements())), systems) <= 2
         assert is_connected(systems, met) == (number * each >= count - 1)
 
 
