@@ -33,9 +33,8 @@ THREATS = {
     ),
     "garbled": gettext_noop("Texts that look garbled, as if once read in the wrong encoding: %d."),
     "baseline": gettext_noop(
-        "Posts in which its response can be in several pairs, and in every one of them, so that "
-        "labelers can tell that it is the baseline: %d. A study stays blind with one pair in each "
-        "post, or with no baseline."
+        "Posts in which labelers can tell the baseline, as its response is in each of several "
+        "pairs: %d. The study stays blind with one pair in each post, or with no baseline."
     ),
 }
 """The kinds of finding that no labeler meets until an admin has accepted them."""
@@ -81,7 +80,7 @@ def findings_in(
 def _of_pairs(campaign: Campaign, systems: dict[str, Lists]) -> Iterator[Finding]:
     design, posts = campaign.design, first_texts(systems)
     if unpaired := [key for key, texts in posts.items() if not design.count(texts)]:
-        message = _("Posts with no pair, as too few systems or not the baseline answered: %d.")
+        message = _("Posts with no pair, as they lack a second system or the baseline: %d.")
         yield Finding(UNPAIRED, [], message % len(unpaired), _a_few(unpaired))
     exposed = [key for key, texts in posts.items() if shows_baseline_twice(design.baseline, texts)]
     if exposed and design.at_most == 1:  # A post that gains a system can gain a second pair.

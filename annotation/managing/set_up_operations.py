@@ -43,7 +43,7 @@ class _Editing(Operation):
 class Settings(_Editing, ScaleForm, SettingsForm):  # type: ignore[misc]
     heading = _("Settings")
     intro = _("Opening the campaign freezes all that labelers see.")
-    field_order = ("title", *ScaleForm.base_fields)
+    field_order = ("title", *ScaleForm.base_fields, *PAIR_SETTINGS)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -58,6 +58,8 @@ class Settings(_Editing, ScaleForm, SettingsForm):  # type: ignore[misc]
         else:
             for name in PAIR_SETTINGS:
                 del self.fields[name]
+        if self.campaign.criterion.compares:
+            self.fields["grouping"].widget = forms.HiddenInput()
 
     def current(self) -> dict[str, Any]:
         stored = {name: getattr(self.campaign, name) for name in SETTINGS}

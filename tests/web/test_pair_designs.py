@@ -70,7 +70,7 @@ def test_a_baseline_that_recurs_must_be_accepted(api):
         ["beta"],
         True,
     )
-    assert "baseline: 6." in api("/pairs/stage", {"stage": "open"}, status=400)["detail"]
+    assert "several pairs: 6." in api("/pairs/stage", {"stage": "open"}, status=400)["detail"]
     api("/pairs/stage", {"stage": "open", "accept_findings": True})
     [threat] = campaign_study(Campaign.objects.get()).about.protocol.accepted_threats
     assert (threat.kind, threat.system, threat.texts) == ("baseline", "beta", 6)
@@ -81,7 +81,7 @@ def test_one_pair_a_post_keeps_a_baseline_blind_until_a_post_gains_another(api):
     api("/pairs/stage", {"stage": "open"})
     voters_of(Campaign.objects.get())[0].finish()
     assert api("/pairs/additions", responses=pair_rows(6, {"late": 0}))["additions_wait"]
-    assert "baseline: 1." in api("/pairs/review")["findings"][0]["message"]
+    assert "several pairs: 1." in api("/pairs/review")["findings"][0]["message"]
 
 
 @pytest.mark.parametrize("design", [{}, {"baseline": "beta"}, {"criteria": (QUALITY, BETTER)}])
