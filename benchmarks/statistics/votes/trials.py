@@ -1,4 +1,4 @@
-"""How often a ranking's intervals hold the truth, its tests cry wolf, and its power comes true."""
+"""How often a ranking's intervals hold the truth, and its tests find false and true gaps."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,7 +20,6 @@ INDEPENDENT = "as if independent"
 
 _SPREAD = 0.8  # The best system's quality, and minus the worst's.
 _Z = NormalDist().inv_cdf(1 - ALPHA / 2)
-_PILOTS = 200
 
 
 class Trials:
@@ -82,11 +81,12 @@ def independent_errors(poll: Poll, strengths: Floats) -> Floats:
 
 
 def false_alarms(plan: Plan, controlled: bool, claim: Claim, studies: int, seed: int) -> float:
-    """Labelers with tastes really do prefer some systems, so they test only the wider claim."""
+    """Gives the share of studies of equal systems in which a corrected gap is significant."""
     random, alarms = _random(plan, seed), 0
     for _ in range(studies):
         qualities = np.zeros(plan.systems)
         world = Electorate(random, qualities, plan.posts, plan.labelers, alike=True)
+        # Labelers with tastes really do prefer some systems, so they test only the wider claim.
         world.taste *= claim == Claim.OTHERS
         poll = world.poll(random, plan, np.arange(plan.posts), np.arange(plan.labelers))
         ranking = Ranking(poll.votes, plan.systems, poll.longer if controlled else None)
@@ -101,13 +101,13 @@ def predicted_and_found(
     """Sets each gap's power, predicted from the mean spreads of the pilots, against that found."""
     trials, rows = Trials(plan, seed), defaultdict(list)
     pilots = defaultdict(list)
-    for study in range(studies):
-        _, ranking, truth = trials.draw()
+    for _ in range(studies):
+        _poll, ranking, truth = trials.draw()
         for gap in ranking.gaps(range(plan.systems), WIN_RATE):
             for claim, p in gap.p_values.items():
                 size = np.subtract(*truth[claim][WIN_RATE][[gap.first, gap.second]])
                 rows[claim, gap.first, gap.second].append((size, p if size * gap.sign > 0 else 1))
-            if study < _PILOTS and gap.intervals:
+            if gap.intervals:
                 crossing = gap.estimate.crossing
                 sizes = crossing.posts, crossing.labelers, crossing.evenness
                 pilots[gap.first, gap.second].append((*gap.estimate.sources, *sizes))
