@@ -18,9 +18,10 @@ def written_duration(hours: float) -> str:
 
 def advice(analysis: Analysis, power: PowerAnalysis) -> list[str]:
     """Gives a paragraph for each claim, or one for both if they take the same test."""
-    if power.design.posts < MIN_POSTS:
-        if analysis.main_gap and math.isnan(analysis.main_gap.value):
-            return []  # More posts would not give a figure that the pair cannot have.
+    is_small = power.design.posts < MIN_POSTS
+    if (is_small or power.pairs) and analysis.main_gap and math.isnan(analysis.main_gap.value):
+        return []  # More posts would not give a figure that the pair cannot have.
+    if is_small:
         return [_("No gap can be detected with fewer than %d posts.") % MIN_POSTS]
     if power.design.same_labelers:
         openings = {

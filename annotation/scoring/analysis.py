@@ -127,7 +127,7 @@ class Analysis(ABC):
         """The measures to offer a reader: none that judges the order of lists of one."""
         study, chosen = self.study, self.measure.at(None)
         every = Measure.every(study.criterion, grouped=study.grouped)
-        has_order = study.has_ranks or not study.answers
+        has_order = study.has_ranks or study.criterion.compares or not study.answers
         return [each for each in every if has_order or each.kind.has_depth or each == chosen]
 
     def meaning_of(self, measure: Measure) -> str:

@@ -55,10 +55,16 @@ def _of_the_view(analysis: Analysis) -> Iterator[str]:
             "that has {least} posts or more (Bonferroni’s correction)."
         ).format(count=analysis.families, least=MIN_POSTS)
     if analysis.hidden:
-        yield _(
+        still = _(
             "Hidden: {names}. The posts, the depth and the correction are still those of all "
             "{count} systems."
-        ).format(names=", ".join(analysis.hidden), count=len(analysis.all_entries))
+        )
+        if analysis.study.criterion.compares:
+            still = _(
+                "Hidden: {names}. The fit, the ranks and the correction are still those of all "
+                "{count} systems."
+            )
+        yield still.format(names=", ".join(analysis.hidden), count=len(analysis.all_entries))
     shown = [entry.name for entry in analysis.entries]
     absent = [name for name in analysis.named_pair if name not in shown]
     if absent and len(shown) > 1:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from annotation.scoring.analysis import Entry, Figure
-from annotation.stats.bradley_terry import STRENGTH, Ranking
+from annotation.stats.bradley_terry import STRENGTH, WIN_RATE, Ranking, agreeing_with
 from annotation.stats.estimates import Estimate
 from annotation.stats.gaps import Gap, with_correction, with_tests
 from annotation.stats.labels import Floats, Integers
@@ -106,11 +106,13 @@ class EntryFit:
             untested = replace(gap, estimate=estimate, intervals={}, p_values={}, corrected={})
             return with_tests(untested) if estimate.seeds else gap
 
-        on_strength = self.ranking.gaps(numbers, STRENGTH)
+        tests = [widened(each, WIN_RATE) for each in self.ranking.gaps(numbers, WIN_RATE)]
+        if measure == WIN_RATE:
+            return with_correction(tests)
         return with_correction(
             [
-                replace(widened(gap, measure), p_values=widened(tested, STRENGTH).p_values)
-                for gap, tested in zip(gaps, on_strength, strict=True)
+                agreeing_with(widened(gap, measure), test) if test.estimate.seeds else gap
+                for gap, test in zip(gaps, tests, strict=True)
             ]
         )
 

@@ -38,6 +38,7 @@ class PairPlan(NamedTuple):
         else:
             baseline, pairs, is_sample = "", every, False
         if baseline and systems > 2:
+            baseline = analysis.choice.seed_of.get(baseline, baseline)
             compared = analysis.names_in(analysis.main_gap) if analysis.main_gap else [baseline]
             return cls(Scheme.BASELINE, systems, pairs, baseline not in compared)
         return cls(Scheme.SAMPLE if is_sample else Scheme.ALL, systems, pairs)

@@ -60,6 +60,8 @@ class VoteAnalysis(Analysis):
 
     def ranks(self, claim: Claim) -> dict[Entry, tuple[int, int]]:
         """Gives the best and the worst rank that the corrected tests allow each entry."""
+        if len(self.fit.ranking.islands) > 1:
+            return {}
         ranking, direction = self.full_ranking, self.measure.direction
         voted = sum(bool(self.record(entry).votes) for entry in ranking)  # They come first.
         ranges = rank_ranges(self.all_pairs.gaps, voted, claim, direction)
@@ -116,5 +118,5 @@ class VoteAnalysis(Analysis):
         met = votes.where(np.isin(votes.first, pair) & np.isin(votes.second, pair))
         lead = mean_over(met, np.where(met.first == pair[0], 1, -1) * (2 * met.value - 1), (-1, 1))
         p = with_tests(replace(gap, estimate=lead, intervals={}, p_values={})).p_values
-        # Against a verdict one test is enough. Elsewhere, any of many pairs could show it by luck.
-        return p.get(Claim.THESE, 1) * (1 if gap.holds_for else self.all_pairs.pairs) < ALPHA
+        # Any of many pairs could show it by luck, which Bonferroni's correction allows for.
+        return p.get(Claim.THESE, 1) * max(1, self.all_pairs.pairs) < ALPHA

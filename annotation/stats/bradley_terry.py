@@ -100,7 +100,7 @@ class Ranking:
         gap = _tested(Estimate.of_pulls(value, pulls, crossing, _GAP_BOUNDS[measure]))
         # Win rates are in the order of the strengths, so one test serves both. It is theirs,
         # since a test of log odds grows weaker again as a system nears a clean sweep.
-        return gap if measure == WIN_RATE else _agreeing(gap, self._gap(one, other, WIN_RATE))
+        return gap if measure == WIN_RATE else agreeing_with(gap, self._gap(one, other, WIN_RATE))
 
     def _direct_gap(self, one: int, other: int, measure: str) -> Gap:
         """Test two systems that share no scale on their votes against each other, if any."""
@@ -153,6 +153,16 @@ def rank_ranges(
     return list(zip(best, worst, strict=True))
 
 
+def agreeing_with(gap: Gap, tested: Gap) -> Gap:
+    """Give a gap the tests of another, and intervals that pass 0 only where those allow it."""
+    intervals = {}
+    for claim, ends in gap.intervals.items():
+        near, far = sorted(each * (gap.sign or 1) for each in ends)
+        near = max(near, 0) if tested.p_values[claim] < ALPHA else min(near, 0)
+        intervals[claim] = (near, far) if gap.sign >= 0 else (-far, 0.0 - near)
+    return replace(gap, intervals=intervals, p_values=tested.p_values)
+
+
 def _fitted(votes: Votes, systems: list[int], covariates: Floats) -> Regression | None:
     """Fit the votes among these systems. None if the covariates leave a strength unknown."""
     place = np.full(max(votes.first.max(), votes.second.max()) + 1, -1)
@@ -178,16 +188,6 @@ def _win_rates(strengths: Floats) -> tuple[Floats, Floats]:
     chances, others = chance(np.subtract.outer(strengths, strengths)), len(strengths) - 1
     slopes = chances * (1 - chances)
     return (chances.sum(axis=1) - 0.5) / others, (np.diag(slopes.sum(axis=1)) - slopes) / others
-
-
-def _agreeing(gap: Gap, tested: Gap) -> Gap:
-    """Give a gap the tests of another, and intervals that pass 0 only where those allow it."""
-    intervals = {}
-    for claim, ends in gap.intervals.items():
-        near, far = sorted(each * (gap.sign or 1) for each in ends)
-        near = max(near, 0) if tested.p_values[claim] < ALPHA else min(near, 0)
-        intervals[claim] = (near, far) if gap.sign >= 0 else (-far, 0.0 - near)
-    return replace(gap, intervals=intervals, p_values=tested.p_values)
 
 
 def _tested(estimate: Estimate) -> Gap:

@@ -13,7 +13,7 @@ _OPENING = re.compile(rf"{_WORD}(?: {_WORD})?|[^\W\d_]{{1,2}}")
 
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]+`", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
-_LIST_ITEM = re.compile(r"^[ \t]*(?:[-*+]|\d{1,3}[.)]) ", re.MULTILINE)
+_LIST_ITEM = re.compile(r"\n[ \t]*(?:[-*+]|\d{1,3}[.)]) ")
 _BOLD = re.compile(r"\*\*[^*\n]+\*\*")
 _TABLE_ROW = re.compile(r"^\|.*\|", re.MULTILINE)
 _INDENTED = re.compile(r"^(?: {4}|\t).*", re.MULTILINE)
@@ -81,6 +81,12 @@ def prose_of(text: str) -> str:
 
 
 def _markdown_in(reply: str) -> Markdown:
-    outside_code, code = _CODE.subn("", reply)
-    counts = (len(each.findall(outside_code)) for each in (_HEADING, _LIST_ITEM, _BOLD, _TABLE_ROW))
-    return Markdown._make([*counts, code])
+    # Looking for a character is many times quicker than a pattern, and most replies lack it.
+    rest, code = _CODE.subn("", reply) if "`" in reply or "~~~" in reply else (reply, 0)
+    return Markdown(
+        headings=len(_HEADING.findall(rest)) if "#" in rest else 0,
+        list_items=len(_LIST_ITEM.findall(f"\n{rest}")),
+        bold=len(_BOLD.findall(rest)) if "**" in rest else 0,
+        table_rows=len(_TABLE_ROW.findall(rest)) if "|" in rest else 0,
+        code=code,
+    )

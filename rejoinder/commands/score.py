@@ -33,7 +33,7 @@ def _repeatable(name: str, parameter: str, meaning: str) -> Callable[[Command], 
     multiple=True,
     help="Average SYSTEM with the other seeds of NAME. Repeatable.",
 )
-@click.option("--measure", help="To compare on, such as acceptable@5, f1 or level:Good.")
+@click.option("--measure", help="To compare on, such as acceptable@5, f1, level:Good or win_rate.")
 @click.option("--compare", type=(str, str), metavar="A B", help="By default, the best two.")
 @click.option(
     "--posts",

@@ -18,7 +18,7 @@ from annotation.scoring.tables.table import Cell, Table
 _NO_CUTTING = 10_000  # A width at which Rich never shortens a name to fit.
 _PROSE_WIDTH = 100
 _COLUMNS_A_PART = 4
-_LARGEST_MATRIX = 6
+_MOST_TO_LIST = 6  # A larger matrix, or the sides of more labelers, are left to --out.
 
 
 def print_results(results: Results) -> None:
@@ -48,10 +48,11 @@ def print_results(results: Results) -> None:
     layouts = {
         "table-1": _by_group,
         "leaderboard": _whole,
-        **({"matrix": _whole} if len(analysis.entries) <= _LARGEST_MATRIX else {}),
+        **({"matrix": _whole} if len(analysis.entries) <= _MOST_TO_LIST else {}),
         "length": _side_by_side,
         "controlled": _whole_under_groups,
         "agreement": _turned,
+        **({"sides": _whole} if len(study.labelers) <= _MOST_TO_LIST else {}),
         "categories": _side_by_side,
     }
     for name, layout in layouts.items():

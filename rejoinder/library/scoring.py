@@ -60,7 +60,7 @@ class StudyResults:
         return list(filter(self._results.table, self._results.table_names))
 
     def table(self, name: str) -> ResultsTable:
-        """Give one of `table_names`, such as table-1, comparisons or overview."""
+        """Give one of `table_names`, such as table-1, leaderboard, comparisons or overview."""
         if (table := self._results.table(name)) is None:
             names = ", ".join(self.table_names)
             raise UserError(f"This study has no table {name}. It has: {names}.")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from annotation.scoring import rating_report, vote_report
 from annotation.scoring.agreement import LabelerPair, labeler_pairs
@@ -19,6 +19,7 @@ from annotation.scoring.tables import agreement, comparisons, length, systems, v
 from annotation.scoring.tables.table import Table
 from annotation.scoring.vote_analysis import VoteAnalysis
 
+Source = TypeVar("Source")
 TableMakers = dict[str, Callable[[], Table | None]]
 ChartMakers = dict[str, Callable[[], Chart]]
 
@@ -107,8 +108,8 @@ class RatingContents(Contents):
             "by-depth": lambda: systems.by_depth(analysis),
             "comparisons": lambda: comparisons.comparisons(analysis),
             "best-fixed-k": lambda: comparisons.best_fixed_k(analysis),
-            "length": lambda: self.lengths and length.length_table(self.lengths),
-            "equal-length": lambda: self.lengths and length.equal_length_table(self.lengths),
+            "length": lambda: _unless_withheld(self.lengths, length.length_table),
+            "equal-length": lambda: _unless_withheld(self.lengths, length.equal_length_table),
         } | self._agreement_tables
 
     @property
@@ -176,7 +177,7 @@ class VoteContents(Contents):
             "leaderboard": lambda: votes.leaderboard(analysis),
             "matrix": lambda: votes.matrix(analysis),
             "comparisons": lambda: comparisons.comparisons(analysis),
-            "controlled": lambda: self.controlled and votes.controlled_table(self.controlled),
+            "controlled": lambda: _unless_withheld(self.controlled, votes.controlled_table),
             **self._agreement_tables,
             "sides": lambda: votes.sides_table(analysis),
         }
@@ -195,3 +196,7 @@ def contents_of(
         return VoteContents(analysis, must_stay_blind)
     assert isinstance(analysis, RatingAnalysis)
     return RatingContents(analysis, automatic, must_stay_blind)
+
+
+def _unless_withheld(source: Source | None, make: Callable[[Source], Table]) -> Table | None:
+    return None if source is None else make(source)

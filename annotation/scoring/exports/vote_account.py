@@ -24,7 +24,7 @@ _SHOWN = (
 
 class VoteAccount(Account):
     item, sample = "pair", "Systems, and votes on each"
-    test = "two-sided t tests of the fitted gap in strength"
+    test = "two-sided t tests of the gap in fitted win rate"
 
     def __init__(self, analysis: VoteAnalysis, controlled: ControlledRanking | None) -> None:
         self._analysis, self._study, self._controlled = analysis, analysis.study, controlled

@@ -210,6 +210,8 @@ def _category_notes(whole: Analysis, categories: Breakdown) -> list[str]:
         notes.append(_("Intervals and tests need %d posts.") % MIN_POSTS)
     if whole.measure.kind.is_standardised:
         notes.append(_("Answers are standardised within each row."))
+    if study.criterion.compares:
+        notes.append(_("Each row is a fit of its own, so a figure holds only within its row."))
     if without := len(study.posts.keys() - study.categories.keys()):
         notes.append(_("Posts with no category, which count only in the first row: %d.") % without)
     if (count := len(study.posts_by_category)) > len(categories):
