@@ -62,10 +62,10 @@ def collected_votes(
             one, other = other, one
         about, texts, before = names.posts[post], in_order(text, rival), len(voted)
         unseen = (ties, False) if text == rival else None
-        for labeler, covered, sheet in by_post[post]:
+        for name, covered, sheet in by_post[post]:
             if covered >= since and (given := unseen or sheet.get(texts)):
                 left, right = (other, one) if given[1] else (one, other)
-                voted.append((about, left, labeler, given[0], right))
+                voted.append((about, left, name, given[0], right))
         if len(voted) == before:
             awaited.add(about[0])
     return voted, awaited
