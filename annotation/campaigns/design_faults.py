@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from django.utils.translation import gettext as _
 
-from annotation.campaigns.designs import Design, Groups, Pair
+from annotation.campaigns.designs import Groups, Pair, PairScheme
 from annotation.campaigns.lifecycle import is_filled
 from annotation.campaigns.models import Campaign, Response, Stage
 from annotation.campaigns.pairing import seed_of
@@ -68,7 +68,7 @@ def _too_many(campaign: Campaign, most: int) -> str:
 
 
 def _unconnected(campaign: Campaign, names: list[str], answered: dict[str, set[str]]) -> str:
-    if apart := _left_apart(campaign, Design(campaign.baseline), names, answered):
+    if apart := _left_apart(campaign, PairScheme(campaign.baseline), names, answered):
         cause = _(
             "No chain of pairs could connect these systems with {system}, as they answered no "
             "post in common: {names}."
@@ -84,7 +84,7 @@ def _unconnected(campaign: Campaign, names: list[str], answered: dict[str, set[s
 
 
 def _left_apart(
-    campaign: Campaign, design: Design, names: list[str], answered: dict[str, set[str]]
+    campaign: Campaign, design: PairScheme, names: list[str], answered: dict[str, set[str]]
 ) -> list[str]:
     """Draw pairs as dealing would, and list the systems that they leave apart from the first."""
     groups, met = Groups(), Counter[Pair]()

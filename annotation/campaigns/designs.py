@@ -31,7 +31,9 @@ class Groups:
 
 
 @dataclass(frozen=True)
-class Design:
+class PairScheme:
+    """A campaign's rule for which systems meet on a post."""
+
     baseline: str = ""
     """If it names a system, every pair has that one."""
     at_most: int | None = None

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.accounts.models import User
-from annotation.campaigns.designs import Design
+from annotation.campaigns.designs import PairScheme
 from annotation.criteria.base import Rating
 from annotation.criteria.kinds import Criteria, asked_of, from_data, has_pairs, main_of
 from annotation.jobs.models import Run
@@ -104,8 +104,8 @@ class Campaign(models.Model):
         return bool(asked_of(self.criteria, pair=False))
 
     @property
-    def design(self) -> Design:
-        return Design(self.baseline, self.pairs_a_post)
+    def design(self) -> PairScheme:
+        return PairScheme(self.baseline, self.pairs_a_post)
 
     @property
     def collects(self) -> bool:

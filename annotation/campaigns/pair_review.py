@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from annotation.campaigns.designs import Design
+from annotation.campaigns.designs import PairScheme
 from annotation.campaigns.threats import Lists
 
 FirstTexts = dict[str, dict[str, str]]
@@ -25,7 +25,7 @@ def first_texts(systems: dict[str, Lists]) -> FirstTexts:
     return dict(posts)
 
 
-def load_of(design: Design, texts: dict[str, str]) -> PairLoad:
+def load_of(design: PairScheme, texts: dict[str, str]) -> PairLoad:
     """Count a post's pairs of different texts, and the characters in them."""
     if not (drawn := design.count(texts)):
         return PairLoad(0, 0)

@@ -17,14 +17,14 @@ Texts = tuple[str, str]
 """The pooled texts of a pair, in sorted order, which says nothing of their systems."""
 
 
-class Entry(NamedTuple):
+class Contender(NamedTuple):
     """A system's first response to a post, which is the one that is compared."""
 
     response: int
     text: str
 
 
-Entries = dict[str, Entry]
+Entries = dict[str, Contender]
 """A post's entries, by the name of their system."""
 
 
@@ -83,7 +83,7 @@ def entries_in(responses: QuerySet[Response]) -> dict[int, Entries]:
     entries: dict[int, Entries] = defaultdict(dict)
     rows = responses.order_by("-rank").values_list("post", "system__name", "pk", "text")
     for post, system, pk, text in rows:
-        entries[post][system] = Entry(pk, text)
+        entries[post][system] = Contender(pk, text)
     return entries
 
 

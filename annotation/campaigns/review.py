@@ -23,7 +23,7 @@ _POSTS_TO_JUDGE_BY = 500
 
 
 @dataclass(frozen=True)
-class Work:
+class Workload:
     """How much there is to label."""
 
     responses: int
@@ -45,7 +45,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Review(Work):
+class Review(Workload):
     findings: list[Finding]
     style: StyleReview | None
     """None if there are too few posts or systems to compare."""
@@ -90,7 +90,7 @@ def _texts(campaign: Campaign, chosen: QuerySet[Post]) -> tuple[dict[str, str], 
     return dict(posts.values()), systems
 
 
-def _work(campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]) -> Work:
+def _work(campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]) -> Workload:
     pools: dict[str, set[str]] = defaultdict(set)
     for lists in systems.values():
         for key, texts in lists.items():
@@ -113,7 +113,7 @@ def _work(campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]) 
         groupings=texts_shown * campaign.grouping,
         characters=characters * campaign.overlap,
     )
-    return Work(
+    return Workload(
         responses=sum(sum(map(len, lists.values())) for lists in systems.values()),
         distinct=sum(map(len, pools.values())),
         pairs=round(sum(pairs.values())) if campaign.has_pairs else None,

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
 
-from annotation.campaigns.designs import Design
+from annotation.campaigns.designs import PairScheme
 
 
 def named(count):
@@ -38,7 +38,7 @@ def spread(counts, among):
 )
 def test_a_sample_is_balanced_in_every_prefix_and_connected_as_soon_as_it_can_be(count, each):
     systems = named(count)
-    for number, (pairs, met) in enumerate(dealt(Design(at_most=each), [systems] * 150), 1):
+    for number, (pairs, met) in enumerate(dealt(PairScheme(at_most=each), [systems] * 150), 1):
         assert len(set(pairs)) == each
         assert spread(Counter(chain(*pairs)), systems) <= 1
         assert spread(met, list(combinations(systems, 2))) <= 3
@@ -49,7 +49,7 @@ def test_a_sample_is_balanced_in_every_prefix_and_connected_as_soon_as_it_can_be
 @pytest.mark.parametrize("each", [1, 2, 4])
 def test_a_sample_with_a_baseline_takes_the_others_in_turn(each):
     systems = named(7)
-    for pairs, met in dealt(Design("s03", each), [systems] * 30):
+    for pairs, met in dealt(PairScheme("s03", each), [systems] * 30):
         assert len(set(pairs)) == each
         assert all("s03" in pair for pair in pairs)
         assert spread(Counter(chain(*met.elements())), set(systems) - {"s03"}) <= 1
@@ -58,28 +58,28 @@ def test_a_sample_with_a_baseline_takes_the_others_in_turn(each):
 def test_systems_that_lack_posts_catch_up_on_those_that_they_have():
     systems, chance = named(6), random.Random(1)
     posts = [[each for each in systems if chance.random() < 0.7] for _ in range(400)]
-    for answered, (pairs, met) in zip(posts, dealt(Design(at_most=2), posts), strict=True):  # noqa: B007
+    for answered, (pairs, met) in zip(posts, dealt(PairScheme(at_most=2), posts), strict=True):  # noqa: B007
         assert set(chain(*pairs)) <= set(answered)
         assert len(pairs) == min(2, len(list(combinations(answered, 2))))
     assert min(met.values()) > 0.9 * max(met.values())
 
 
 def test_a_post_without_the_baseline_or_a_second_system_has_no_pair():
-    assert Design("a").draw(["b", "c"], Counter(), seed="") == []
-    assert Design().draw(["b"], Counter(), seed="") == []
-    assert Design("b").draw(["c", "b", "a"], Counter(), seed="") == [("a", "b"), ("b", "c")]
+    assert PairScheme("a").draw(["b", "c"], Counter(), seed="") == []
+    assert PairScheme().draw(["b"], Counter(), seed="") == []
+    assert PairScheme("b").draw(["c", "b", "a"], Counter(), seed="") == [("a", "b"), ("b", "c")]
 
 
 def test_the_seed_alone_decides_a_sample():
     def drawn(seed, systems):
-        return [pairs for pairs, _met in dealt(Design(at_most=3), [systems] * 5, seed)]
+        return [pairs for pairs, _met in dealt(PairScheme(at_most=3), [systems] * 5, seed)]
 
     assert drawn(1, named(8)) == drawn(1, named(8)[::-1]) != drawn(2, named(8))
 
 
 @pytest.mark.parametrize(("count", "each", "most_posts"), [(10, 2, 0.5), (4, 3, 1), (20, 3, 0.35)])
 def test_a_late_system_meets_the_others_as_often_and_on_few_posts(count, each, most_posts):
-    design, systems, grown = Design(at_most=each), named(count), 0
+    design, systems, grown = PairScheme(at_most=each), named(count), 0
     posts = list(dealt(design, [systems] * 200))
     met = posts[-1][1]
     for number, (had, _met) in enumerate(posts):

@@ -133,7 +133,7 @@ def _create(request: Request, kind: type[FileForm]) -> Response:
 class OneCampaignView(UserView):
     @extend_schema(responses=serializers.CampaignSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        """Its settings, systems, people and progress."""
+        """Give a campaign's settings, systems, people and progress."""
         return Response(serializers.CampaignSerializer(self.campaign()).data)
 
 
