@@ -1,0 +1,1 @@
+"""Studies that spread their labels, drop systems and stop early, and keep their error rates."""
