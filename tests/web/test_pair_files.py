@@ -16,7 +16,7 @@ from annotation.scoring.exports.archive import read_archive
 from annotation.scoring.exports.rows import FORMATS, export_pairs
 from annotation.scoring.labels_file import read_labels
 from models_core.files.source import UserFile
-from tests.support.commands import run
+from tests.support.commands import run, run_json
 from tests.support.files import csv_bytes, csv_file
 from tests.support.html_forms import values_on
 from tests.support.jobs import do_jobs, send_to_preview
@@ -69,6 +69,17 @@ def test_uploaded_votes_are_the_study_of_the_file(uploaded, api, owner, work):
     assert unordered(stored("study", with_excluded=True)) == unordered(expected)
     api("/study/delete", {"name": "study"}, status=204)
     assert not Pairing.objects.exists()
+
+
+def test_the_file_the_upload_and_its_archive_give_one_ranking(uploaded, api, owner, tmp_path):
+    def strengths(report):
+        return {name: each["strength"] for name, each in report["systems"].items()}
+
+    (file := tmp_path / "f.csv").write_bytes(csv_bytes(ROWS))
+    (archive := tmp_path / "a.zip").write_bytes(owner.get("/campaigns/study/archive.zip").content)
+    expected = pytest.approx(strengths(run_json("score", file)))
+    assert strengths(api("/study/results")) == expected
+    assert strengths(run_json("score", archive)) == expected
 
 
 def test_the_preview_lets_unknown_columns_be_named_as_the_sides(owner):
