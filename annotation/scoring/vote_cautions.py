@@ -83,9 +83,9 @@ def _sides(analysis: VoteAnalysis) -> Iterator[str]:
         share = sides.overall.left_share
         low, high = map(write, share.intervals[Claim.THESE])
         lead = _(
-            "The response on the left won {share}% of the votes that chose a side (95% CI {low} "
+            "The response on the left won {share} of the votes that chose a side (95% CI {low} "
             "to {high})."
-        ).format(share=write(share.value or 0), low=low, high=high)
+        ).format(share=f"{write(share.value or 0)}%", low=low, high=high)
         evened = _("Each system stood on both sides about as often, so the bias favours none.")
         yield lead if sides.lopsided else f"{lead} {evened}"
     if sides.lopsided:

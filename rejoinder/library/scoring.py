@@ -138,7 +138,7 @@ def score(
     column: Mapping[str, str] | None = None,
     join_words: bool = False,
 ) -> StudyResults:
-    """Score a labels file, a campaign's archive, records or a DataFrame.
+    """Score a labels file, a pairs file, a campaign's archive, records or a DataFrame.
 
     The options are those of `rejoinder score`. One that can be repeated there takes a list or a
     dict here. What reading the labels leaves out or changes is told by a `NoteWarning`.

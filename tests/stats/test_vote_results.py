@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from msgspec import structs
 from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.multitest import multipletests
 
@@ -398,6 +399,37 @@ def test_the_planned_error_of_a_gap_is_that_of_simulated_studies(results, design
         gaps.append(fit.gaps([0, 1], STRENGTH)[0].value)
     error = (sources.posts / 60 + sources.noise / 120) ** 0.5
     assert error == pytest.approx(np.std(gaps), rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("design", "said"),
+    [
+        (PairDesign("", None, 6), "every two systems were compared"),
+        (PairDesign("ash", None, 3), "every other system was set against ash"),
+        (PairDesign("", 4, 4), "a balanced sample of up to 4 pairs of systems"),
+    ],
+)
+def test_the_methods_give_the_design_the_sides_and_the_fit(results, design, said):
+    study = results.analysis.study
+    about = planned(study, design).analysis.study.about
+    protocol = structs.replace(about.protocol, replaced_posts=2)
+    methods = results_of(replace(study, about=About(protocol=protocol))).file("methods.md").decode()
+    for part in (said, "Sides were shuffled", "1,080 votes", "Bradley-Terry", "votes still count"):
+        assert part in methods
+
+
+def test_bringing_back_the_excluded_strengthens_no_verdict():
+    skills = {"ash": 0, "birch": 0}
+    votes = simulated(skills)
+    votes = pd.concat(
+        [votes, fixed(votes, "ash").replace({"labeler": {f"L{n}": f"L1{n}" for n in (1, 2, 3)}})]
+    )
+    everyone = replace(scored(votes).analysis.study, about=About(excluded=["L11", "L12", "L13"]))
+    counted = everyone.with_labels([each for each in everyone.answers if len(each.labeler) == 2])
+    view = analyse(everyone, Choice(with_excluded=True), counted)
+    assert view.main_gap.p_values[Claim.THESE] < 0.001
+    assert (view.main_gap.holds_for, view.main_gap.capped) == (None, True)
+    assert set(view.ranks(Claim.THESE).values()) == {(1, 2)}
 
 
 def test_a_pilot_plans_each_design(results):

@@ -16,8 +16,8 @@ _THREATS = {
 }
 
 
-def conduct(protocol: Protocol, shown: str) -> Iterator[str]:
-    """`shown` says what a labeler saw of a post."""
+def conduct(protocol: Protocol, shown: str, kept: str) -> Iterator[str]:
+    """`shown` says what a labeler saw, and `kept` whose work counts on a post that has grown."""
     if protocol.order_seed is not None:
         yield f"Posts were dealt in a random order (seed {protocol.order_seed})."
     yield shown
@@ -38,7 +38,7 @@ def conduct(protocol: Protocol, shown: str) -> Iterator[str]:
     if protocol.replaced_posts:
         yield (
             f"On {counted(protocol.replaced_posts, 'post')}, responses were added after labelling "
-            "had begun, and only the labelers who rated all of them are counted."
+            f"had begun, and {kept}."
         )
 
 

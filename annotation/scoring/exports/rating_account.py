@@ -21,6 +21,7 @@ _SHOWN = (
     "Each labeler saw a post's distinct responses in a random order of their own, and was not "
     "told their systems. A text that several systems gave was rated once and credited to each."
 )
+_KEPT = "only the labelers who rated all of them are counted"
 
 
 class RatingAccount(Account):
@@ -45,7 +46,7 @@ class RatingAccount(Account):
         yield f"{counted(len(study.labelers), 'labeler')} rated {judged}, {how_rated(study)}."
         yield from what_was_asked(study)
         if protocol:
-            yield from conduct(protocol, _SHOWN)
+            yield from conduct(protocol, _SHOWN, _KEPT)
         whose = f" of {study.criterion.name}" * (len(study.criteria) > 1)
         yield (
             f"This gave {counted(len(study.labels), 'label')}{whose} on "

@@ -20,6 +20,7 @@ _SHOWN = (
     "Sides were shuffled and balanced. Two identical texts tied without being shown, and a pair of "
     "texts that several pairs of systems gave was voted on once and credited to each."
 )
+_KEPT = "the earlier votes still count"
 
 
 class VoteAccount(Account):
@@ -45,12 +46,10 @@ class VoteAccount(Account):
         yield from what_was_asked(study)
         if protocol and protocol.pairs:
             yield _design(protocol.pairs)
-            yield from conduct(protocol, _SHOWN)
+            yield from conduct(protocol, _SHOWN, _KEPT)
         whose = f" on {study.criterion.name}" * (len(study.criteria) > 1)
-        met, systems = (
-            (self._analysis.fit.outcomes.any(axis=2).sum()) // 2,
-            len(self._analysis.all_entries),
-        )
+        have_met = self._analysis.fit.outcomes.any(axis=2)
+        met, systems = have_met.sum() // 2, len(have_met)
         yield (
             f"This gave {counted(len(votes.value), 'vote')}{whose}, with "
             f"{counted(int((votes.value == 0.5).sum()), 'tie')}, covering {met:,} of "
@@ -98,13 +97,11 @@ class VoteAccount(Account):
     @property
     def _choice(self) -> str:
         criterion = self._study.criterion
-        # Of votes from elsewhere, only the ties themselves show that there could be any.
-        is_offered = (
-            self._study.about.protocol and isinstance(criterion, Preference) and criterion.ties
-        )
-        has_ties = is_offered or (self._analysis.sides.overall.ties > 0)
-        forced = "had to choose one" if self._study.about.protocol else "chose one"
-        said = "chose one or a tie" if has_ties else forced
+        assert isinstance(criterion, Preference)
+        if self._study.about.protocol:
+            said = "chose one or a tie" if criterion.ties else "had to choose one"
+        else:  # Of votes from elsewhere, only the ties themselves show that there could be any.
+            said = "chose one or a tie" if self._analysis.sides.overall.ties else "chose one"
         return said + ", where it is better not to be chosen" * criterion.lower_is_better
 
 

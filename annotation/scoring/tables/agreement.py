@@ -33,7 +33,7 @@ def agreement_table(studies: dict[str, Study]) -> Table:
     columns = [
         Column("labels", _("Labels"), is_text=True),
         *(Column(key, each.title, each.meaning) for key, each in shown.items()),
-        Column("units", _("Pairs"), _("Distinct pairs of texts with two or more votes."))
+        Column("units", _("Pairs of texts"), _("Distinct pairs of texts with two or more votes."))
         if study.criterion.compares
         else Column("units", _("Responses"), _("Distinct responses with two or more labels.")),
     ]
@@ -56,7 +56,7 @@ def pairs_table(study: Study, pairs: list[LabelerPair]) -> Table:
     if study.criterion.compares:
         alike = agreement.ALL_TIES
         columns += [
-            Column("texts", _("Pairs"), _("Distinct pairs of texts on which both voted.")),
+            Column("texts", _("Pairs of texts"), _("Distinct pairs of texts on which both voted.")),
             Column("same", _("Percent same"), _("Those on which both gave the same vote.")),
             Column("kappa", _("Cohen’s kappa"), _("Their agreement on the vote, beyond chance.")),
         ]
