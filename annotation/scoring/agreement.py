@@ -17,7 +17,7 @@ from annotation.stats.agreement import (
     ordinal_alpha,
 )
 from annotation.stats.estimates import Estimate
-from annotation.stats.labels import Floats, Labels, combinations
+from annotation.stats.labels import Floats, Integers, Labels, combinations
 from annotation.stats.pairs import Pairs, cohen_kappa, mean_of_each
 from annotation.stats.votes import as_labels
 from models_core.errors import gettext as _
@@ -136,11 +136,17 @@ def _labeler_pairs(study: Study, labels: Labels, levels: int, near: float = 0) -
     ]
 
 
-def _votes_as_labels(study: Study) -> Labels:
-    """Take each labeler's first vote on each two texts, once in each order of the texts."""
-    votes = study.votes.where(study.votes.applies)
+def first_votes(study: Study) -> Integers:
+    """Find the places in `study.votes` of each labeler's first vote on each two shown texts."""
+    rows = np.flatnonzero(study.votes.applies & study.votes.shown)
+    votes = study.votes.where(rows)
     texts = combinations(*np.sort([votes.first_text, votes.second_text], axis=0))[0]
-    return as_labels(votes.where(combinations(votes.post, votes.labeler, texts)[1]))
+    return rows[combinations(votes.post, votes.labeler, texts)[1]]
+
+
+def _votes_as_labels(study: Study) -> Labels:
+    """Take each of `first_votes` once in each order of its texts."""
+    return as_labels(study.votes.where(first_votes(study)))
 
 
 def _of_votes(study: Study) -> tuple[dict[str, Coefficient], int]:

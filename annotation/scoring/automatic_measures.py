@@ -10,6 +10,7 @@ from annotation.formats.responses_file import Listed
 from annotation.scoring import correlations
 from annotation.scoring.analysis import Analysis, Entry, Figure
 from annotation.scoring.correlations import Correlation
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.study import Study
 from models_core.errors import gettext_noop
 from models_core.measures.measure import DEPTHS, MetricValue
@@ -121,7 +122,9 @@ def measure_automatically(
     return found
 
 
-def correlations_with_labels(analysis: Analysis, automatic: Automatic) -> dict[str, Correlation]:
+def correlations_with_labels(
+    analysis: RatingAnalysis, automatic: Automatic
+) -> dict[str, Correlation]:
     """Responses are held against their mean level, and systems against the chosen measure.
 
     Hidden systems count. One that is the reference would be scored against itself, so it does not.

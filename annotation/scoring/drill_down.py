@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.criteria.base import Criterion, Value
+from annotation.criteria.kinds import asked_of
 from annotation.scoring.analysis import Analysis, Entry
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.study import Label, Study
-from annotation.stats.labels import Integers
+from annotation.stats.labels import Integers, Labels
 from annotation.stats.pairs import Pairs
 from models_core.text.posts import pooled_text
 
@@ -52,7 +54,7 @@ class PostLabels(NamedTuple):
     """The labelers whose work on this post enters no system's figures."""
 
 
-def posts_by_value(analysis: Analysis, entries: list[Entry]) -> list[PostValues]:
+def posts_by_value(analysis: RatingAnalysis, entries: list[Entry]) -> list[PostValues]:
     """Sorts posts, highest first, by one entry's figure or by how far one beats another."""
     values = np.array([analysis.by_post(entry) for entry in entries])
     lead, ids = values[0] - values[1:].sum(axis=0), list(analysis.study.posts)
@@ -70,7 +72,14 @@ def disputed(
 
     With `levels`, it is those in that cell of the confusion matrix.
     """
-    pairs = Pairs.of(study.arrays)
+    return furthest_apart(study, study.arrays, labelers, levels)
+
+
+def furthest_apart(
+    study: Study, labels: Labels, labelers: tuple[str, str] | None, levels: tuple[int, int] | None
+) -> list[tuple[int, int]]:
+    """Does as `disputed` for any labels of the study's labelers, such as votes made into labels."""
+    pairs = Pairs.of(labels)
     one, other = (
         np.concatenate([[side.labeler, side.value] for side in sides], axis=1)
         for sides in (pairs, pairs[::-1])
@@ -101,20 +110,21 @@ def response_at(study: Study, post: int, text: int) -> RatedText:
     return RatedText(labels[0].post_id, labels[0].response, systems, in_order)
 
 
-def scored_lists(analysis: Analysis, post_id: str) -> dict[str, list[RankedText]]:
+def scored_lists(analysis: RatingAnalysis, post_id: str) -> dict[str, list[RankedText]]:
     """Gives each system's responses to a post, with the labels that enter its figures."""
     study, rows = analysis.study, _rows_of(analysis.study, post_id)
     scored = [study.answers[row] for row in rows[~analysis.left_out[rows]]]
     return _lists(analysis, {study.criterion: scored})[1]
 
 
-def labels_of_post(analysis: Analysis, post_id: str) -> PostLabels:
-    """Gathers all that was said of a post's responses, under every criterion."""
+def labels_of_post(analysis: RatingAnalysis, post_id: str) -> PostLabels:
+    """Gathers all that was said of a post's responses one by one, and not of its pairs."""
     study, rows = analysis.study, _rows_of(analysis.study, post_id)
     left_out = {study.answers[row].labeler for row in rows[analysis.left_out[rows]]}
     labels, groups = _numbered_groups(study, [study.answers[row] for row in rows])
     tables: dict[Criterion, list[Label]] = {study.criterion: labels}
-    for criterion in study.criteria[1:]:
+    asked = asked_of(analysis.whole.criteria, pair=False)
+    for criterion in (each for each in study.criteria[1:] if each in asked):
         tables[criterion] = [each for each in study.tables[criterion] if each.post_id == post_id]
     labelers, lists = _lists(analysis, tables)
     by_labeler = {name: groups[name] for name in labelers}

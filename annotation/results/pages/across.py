@@ -8,15 +8,18 @@ from django.utils.translation import gettext as _
 
 from annotation.campaigns.display import is_rendered
 from annotation.campaigns.models import Event
+from annotation.criteria.kinds import asked_of, has_pairs
 from annotation.labelling.progress import campaign_progress
 from annotation.results.pages import tabs
 from annotation.results.pages.address import changed, changed_query, for_criterion
 from annotation.results.pages.conversations import shown_posts
+from annotation.results.pages.downloads import chosen_preferences
 from annotation.results.pages.request import ResultsRequest
 from annotation.results.pages.tabs import Context
 from annotation.scoring.breakdown import cautions_across, has_measure
 from annotation.scoring.comments import commented_responses
 from annotation.scoring.exports.files import TABLE_FORMATS
+from annotation.scoring.exports.preferences import has_preference_texts
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES
 
 _COMMENTED_A_PAGE = 50
@@ -74,10 +77,14 @@ def comments(reading: ResultsRequest) -> Context:
 def exports(reading: ResultsRequest) -> Context:
     """Offer one criterion's files and, without computing them, those that cover all criteria."""
     titles = OVERVIEW_TITLES if reading.has_several_criteria else {}
+    criteria = reading.campaign.criteria
     return tabs.exports(reading) | {
+        **_preference_data(reading),
+        "has_singles": bool(asked_of(criteria, pair=False)),
+        "has_pairs": has_pairs(criteria),
         "overview_titles": {name: _(title) for name, title in titles.items()},
         "table_formats": list(TABLE_FORMATS),
-        "across_criteria": for_criterion(reading.asked, "", reading.campaign.criteria),
+        "across_criteria": for_criterion(reading.asked, "", criteria),
     }
 
 
@@ -100,6 +107,17 @@ def category_switch(reading: ResultsRequest) -> list[Position]:
         Position(name, changed(query, category=name or None), name == current)
         for name in ["", *reading.study.posts_by_category]
     ]
+
+
+def _preference_data(reading: ResultsRequest) -> Context:
+    """Offer preference data. Ratings can make millions of pairs, so they are counted if asked."""
+    if not has_preference_texts(reading.analysis.study):
+        return {}
+    is_counted = reading.compares or "counts" in reading.asked
+    return {
+        "has_preferences": True,
+        "preference_counts": chosen_preferences(reading).counts.told() if is_counted else "",
+    }
 
 
 def _staying(reading: ResultsRequest) -> QueryDict:

@@ -7,6 +7,8 @@ from django.core.paginator import Paginator
 from django.http import Http404
 
 from annotation.campaigns.display import is_rendered
+from annotation.criteria.kinds import asked_of
+from annotation.results.pages.address import changed, for_criterion
 from annotation.results.pages.conversations import ShownPost, shown_posts
 from annotation.results.pages.request import ResultsRequest
 from annotation.results.pages.tabs import Context
@@ -15,16 +17,16 @@ from annotation.scoring.analysis import Entry
 from annotation.scoring.colours import Palette
 from annotation.scoring.scales import scale_of
 
-_A_PAGE = 20
+A_PAGE = 20
 _FIRST_RESPONSES = 5
 
 
 def posts(reading: ResultsRequest) -> Context:
-    analysis, entries = reading.analysis, _entries(reading)
+    analysis, entries = reading.ratings, chosen_entries(reading)
     reading.keep_blind()
     study, measure, query = analysis.study, analysis.measure, reading.request.GET
     ordered = drill_down.posts_by_value(analysis, entries)
-    page = Paginator(ordered[::-1] if "rising" in query else ordered, _A_PAGE).get_page(
+    page = Paginator(ordered[::-1] if "rising" in query else ordered, A_PAGE).get_page(
         query.get("page")
     )
     shown = [[study.systems[each] for each in entry.systems] for entry in entries]
@@ -46,39 +48,29 @@ def posts(reading: ResultsRequest) -> Context:
 
 
 def post(reading: ResultsRequest) -> Context:
-    study, post_id = reading.analysis.study, reading.request.GET.get("post", "")
-    reading.keep_blind()
-    if post_id not in study.posts:
-        raise Http404
-    stored = reading.campaign.posts.get(key=post_id)
-    labels = drill_down.labels_of_post(reading.analysis, post_id)
+    study, context = reading.analysis.study, chosen_post(reading)
+    labels = drill_down.labels_of_post(reading.ratings, context["post"].key)
     others = {
         each: Palette(scale_of(each), np.array([a.value for a in study.tables[each]], float))
         for each in study.ratings[1:]
+        if not each.compares
     }
     return _how_to_show(reading) | {
-        "stored": stored,
-        "post": ShownPost.of(stored),
+        **context,
         "labels": labels,
         "systems_rated": [
             (name, rows, sum(row.height for row in rows)) for name, rows in labels.lists.items()
         ],
         "grouped": study.grouped,
         "palettes": others,
-        "has_others": len(study.criteria) > 1,
+        "has_others": len(asked_of(reading.campaign.criteria, pair=False)) > 1,
     }
 
 
 def disputed(reading: ResultsRequest) -> Context:
     study, query = reading.analysis.study, reading.request.GET
-    reading.keep_blind()
-    one, other = query.get("one", ""), query.get("other", "")
-    labelers = (one, other) if {one, other} <= set(study.labelers) else None
-    cell = re.fullmatch(r"(\d{1,3}),(\d{1,3})", query.get("levels", ""))
-    levels = (int(cell[1]), int(cell[2])) if cell else None
-    if levels and max(levels) >= len(reading.analysis.scale.levels):
-        raise Http404
-    page = Paginator(drill_down.disputed(study, labelers, levels), _A_PAGE).get_page(
+    labelers, levels = chosen_dispute(reading, len(reading.ratings.scale.levels))
+    page = Paginator(drill_down.disputed(study, labelers, levels), A_PAGE).get_page(
         query.get("page")
     )
     responses = [drill_down.response_at(study, *each) for each in page]
@@ -92,7 +84,40 @@ def disputed(reading: ResultsRequest) -> Context:
     }
 
 
-def _entries(reading: ResultsRequest) -> list[Entry]:
+def chosen_post(reading: ResultsRequest) -> Context:
+    """Find the post in the address, and any way from its ratings to its votes or back."""
+    study, post_id = reading.analysis.study, reading.asked.get("post", "")
+    reading.keep_blind()
+    if post_id not in study.posts:
+        raise Http404
+    stored, criteria = reading.campaign.posts.get(key=post_id), reading.campaign.criteria
+    others = (
+        {
+            "compares": each.compares,
+            "query": changed(for_criterion(reading.query, each.name, criteria), post=post_id),
+        }
+        for each in study.ratings
+        if each.compares != study.criterion.compares
+        and any(label.post_id == post_id for label in study.tables[each])
+    )
+    return {"stored": stored, "post": ShownPost.of(stored), "other_side": next(others, None)}
+
+
+def chosen_dispute(
+    reading: ResultsRequest, level_count: int
+) -> tuple[tuple[str, str] | None, tuple[int, int] | None]:
+    """Read any two labelers in the address, and any cell of the confusion matrix."""
+    study, query = reading.analysis.study, reading.asked
+    reading.keep_blind()
+    one, other = query.get("one", ""), query.get("other", "")
+    cell = re.fullmatch(r"(\d{1,3}),(\d{1,3})", query.get("levels", ""))
+    levels = (int(cell[1]), int(cell[2])) if cell else None
+    if levels and max(levels) >= level_count:
+        raise Http404
+    return (one, other) if {one, other} <= set(study.labelers) else None, levels
+
+
+def chosen_entries(reading: ResultsRequest) -> list[Entry]:
     """Pick the pair in the order named, or one entry if it is both sides or the only one."""
     analysis, choice = reading.analysis, reading.choice
     named = [entry for entry in analysis.entries if [entry.name] == analysis.named_pair[:1]]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from annotation.scoring.charts import Chart, Panel, Point, Series
+from annotation.scoring.tables.table import Cell
 
 Json = dict[str, object]
 
@@ -78,15 +79,18 @@ def depth_plot(panel: Panel) -> Json:
     }
 
 
-def ranking_plot(chart: Chart) -> Json:
-    """Places the marks in percent of the width, so that they fit any screen."""
+def ranking_plot(chart: Chart, digits: int | None = None) -> Json:
+    """Places the marks in percent of the width, so that they fit any screen.
+
+    Figures are written to `digits` decimals, or else to three significant digits.
+    """
     [panel] = chart.panels
     axis = Axis.around(panel)
     rows = [
         (series, [[axis.along(each, 4, 96) for each in point[1:]] for point in series.points])
         for series in panel.series
     ]
-    texts = [" ".join(map(_written, series.points)) for series in panel.series]
+    texts = [" ".join(_written(each, digits) for each in series.points) for series in panel.series]
     return {
         "title": panel.title,
         "notes": chart.notes,
@@ -114,10 +118,13 @@ def level_bars(chart: Chart) -> list[tuple[str, list[Json]]]:
     return rows
 
 
-def _written(point: Point) -> str:
-    value, low, high = (
-        f"{each:.0f}" if abs(each) >= 100 else f"{each:#.3g}".rstrip(".") for each in point[1:]
-    )
+def _written(point: Point, digits: int | None = None) -> str:
+    def write(number: float) -> str:
+        if digits is not None:
+            return Cell.number(number, digits).text
+        return f"{number:.0f}" if abs(number) >= 100 else f"{number:#.3g}".rstrip(".")
+
+    value, low, high = map(write, point[1:])
     return value if point.low == point.high else f"{value} [{low}, {high}]"
 
 

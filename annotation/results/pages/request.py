@@ -23,7 +23,9 @@ from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.choice import Choice
 from annotation.scoring.exports.files import Results
 from annotation.scoring.power import PowerAnalysis, power_analysis
+from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.study import Study
+from annotation.scoring.vote_analysis import VoteAnalysis
 from models_core.errors import UserError
 
 
@@ -36,6 +38,12 @@ class ResultsRequest:
     @property
     def has_several_criteria(self) -> bool:
         return len(ratings_in(self.campaign.criteria)) > 1
+
+    @property
+    def compares(self) -> bool:
+        """Whether the criterion in the address is a preference. It reads no labels."""
+        name = self.asked.get("criterion") or self.campaign.criterion.name
+        return any(each.compares for each in self.campaign.criteria if each.name == name)
 
     def across_criteria(self) -> None:
         """Set aside the criterion in the address. Call it before anything is read."""
@@ -66,6 +74,18 @@ class ResultsRequest:
     def analysis(self) -> Analysis:
         return analyse(self.study, self.choice, self.counted)
 
+    @property
+    def ratings(self) -> RatingAnalysis:
+        """The analysis, for a page that is only ever of ratings."""
+        assert isinstance(self.analysis, RatingAnalysis)
+        return self.analysis
+
+    @property
+    def votes(self) -> VoteAnalysis:
+        """The analysis, for a page that is only ever of votes."""
+        assert isinstance(self.analysis, VoteAnalysis)
+        return self.analysis
+
     @cached_property
     def counted(self) -> Study:
         """The study without its excluded labelers, whatever the reader has chosen."""
@@ -74,8 +94,12 @@ class ResultsRequest:
 
     @cached_property
     def measuring(self) -> Measuring | None:
-        has_texts = self.analysis.entries and self.analysis.study.has_texts
-        return current_measuring(self.campaign) if has_texts else None
+        """The automatic measures' job. They are set beside ratings, so votes alone start none."""
+        study = self.analysis.study
+        reported = [study.criterion] if self.choice.criterion else study.ratings
+        has_ratings = not all(each.compares for each in reported)
+        is_wanted = has_ratings and self.analysis.entries and study.has_texts
+        return current_measuring(self.campaign) if is_wanted else None
 
     @cached_property
     def automatic(self) -> Automatic | None:

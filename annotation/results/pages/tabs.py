@@ -21,13 +21,28 @@ from annotation.scoring.tables import agreement as agreement_tables
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES
 from annotation.scoring.tables.comparisons import power_table
 from annotation.scoring.tables.table import Cell
-from annotation.stats.gaps import Gap
 from models_core.errors import in_english
 
 Context = dict[str, Any]
 
 
 def summary(reading: ResultsRequest) -> Context:
+    analysis, context = reading.ratings, at_a_glance(reading)
+    if not analysis.entries:
+        return context
+    levels = charts.levels_chart(analysis)
+    return context | {
+        "table": reading.results.table("table-1"),
+        "measuring": reading.measuring,
+        "ranking": plots.ranking_plot(charts.ranking_chart(analysis)),
+        "levels": levels,
+        "banded": analysis.scale.is_continuous,
+        "bars": plots.level_bars(levels),
+    }
+
+
+def at_a_glance(reading: ResultsRequest) -> Context:
+    """Give what any summary has: the progress and, with labels, the verdict and the advice."""
     campaign, analysis = reading.campaign, reading.analysis
     context = {
         "progress": campaign_progress(campaign) if campaign.collects else None,
@@ -37,22 +52,15 @@ def summary(reading: ResultsRequest) -> Context:
     }
     if not analysis.entries:
         return context
-    levels, ranking = charts.levels_chart(analysis), charts.ranking_chart(analysis)
     return context | {
         **main_verdict(reading),
         "advice": advice(analysis, reading.power) if analysis.main_gap else [],
-        "table": reading.results.table("table-1"),
-        "measuring": reading.measuring,
-        "ranking": plots.ranking_plot(ranking),
-        "levels": levels,
         "meaning": analysis.meaning_of(analysis.measure),
-        "banded": analysis.scale.is_continuous,
-        "bars": plots.level_bars(levels),
     }
 
 
 def by_depth(reading: ResultsRequest) -> Context:
-    chart = charts.depth_chart(reading.analysis)
+    chart = charts.depth_chart(reading.ratings)
     legend = chart.panels[0].series
     return {
         "plots": [plots.depth_plot(panel) for panel in chart.panels],
@@ -64,17 +72,10 @@ def by_depth(reading: ResultsRequest) -> Context:
 
 
 def comparisons(reading: ResultsRequest) -> Context:
-    analysis = reading.analysis
-    names = [entry.name for entry in analysis.ranking]
-    grid: list[list[Context | None]] = [[None] * len(names) for _name in names]
-    for gap in analysis.gaps:
-        first, second = map(names.index, analysis.names_in(gap))
-        grid[first][second] = _matrix_cell(analysis, gap, 1)
-        grid[second][first] = _matrix_cell(analysis, gap, -1)
+    analysis = reading.ratings
     rival = analysis.gap_to_best_rival
     return main_verdict(reading) | {
-        "names": names,
-        "matrix": list(zip(names, grid, strict=True)),
+        **verdict_matrix(analysis),
         "table": reading.results.table("comparisons"),
         "best": reading.results.table("best-fixed-k"),
         "best_verdict": rival and verdicts.verdict(analysis, rival),
@@ -165,19 +166,28 @@ def main_verdict(reading: ResultsRequest) -> Context:
     return {
         "verdict": verdicts.verdict(analysis, gap),
         "length_caution": reading.results.length_caution,
+        "compares": reading.compares,
         "pair": analysis.names_in(gap),
         "heading": verdicts.heading(analysis, gap),
     }
 
 
-def _matrix_cell(analysis: Analysis, gap: Gap, sign: int) -> Context:
-    measure, value = analysis.measure, sign * gap.value
-    first, second = analysis.names_in(gap)[::sign]
-    known = None if math.isnan(value) else value * measure.factor
-    return {
-        "text": Cell.number(known, measure.digits - 1).text,
-        "holds_for": gap.holds_for or "",
-        "verdict": verdicts.short_verdict(gap),
-        "ahead": value * measure.direction > 0,
-        "pair": {"first": first, "second": second},
-    }
+def verdict_matrix(analysis: Analysis, texts: list[list[str]] | None = None) -> Context:
+    """Set each shown system against each other. A cell has the gap, unless `texts` has another."""
+    names, measure = [entry.name for entry in analysis.ranking], analysis.measure
+    grid: list[list[Context | None]] = [[None] * len(names) for _name in names]
+    for gap in analysis.gaps:
+        for sign in (1, -1):
+            first, second = analysis.names_in(gap)[::sign]
+            row, column = names.index(first), names.index(second)
+            known = None if math.isnan(gap.value) else sign * gap.value * measure.factor
+            grid[row][column] = {
+                "text": texts[row][column]
+                if texts
+                else Cell.number(known, measure.digits - 1).text,
+                "holds_for": gap.holds_for or "",
+                "verdict": verdicts.short_verdict(gap),
+                "ahead": sign * gap.sign * measure.direction > 0,
+                "pair": {"first": first, "second": second},
+            }
+    return {"names": names, "matrix": list(zip(names, grid, strict=True))}

@@ -5,7 +5,8 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_noop
 from django.views.decorators.cache import never_cache
 
@@ -13,8 +14,8 @@ from annotation.campaigns.access import is_admin
 from annotation.campaigns.models import Stage
 from annotation.jobs.actions import retry_run
 from annotation.jobs.status import run_status
-from annotation.results.pages import across, downloads, drill_down, tabs
-from annotation.results.pages.address import plan_part
+from annotation.results.pages import across, downloads, drill_down, tabs, vote_drill_down, vote_tabs
+from annotation.results.pages.address import changed, plan_part
 from annotation.results.pages.forms import POSTS_RULES
 from annotation.results.pages.request import ResultsRequest, UnblindingError
 from annotation.results.pages.tabs import Context
@@ -41,6 +42,10 @@ class Tab(NamedTuple):
     has_category: bool = True
     has_pair: bool = True
     """Whether the choice of two systems changes it."""
+    of_votes: Callable[[ResultsRequest], Context] | None = None
+    """Its content for a preference, if that is another. The template is then in `votes/`."""
+    needs_ratings: bool = False
+    """Whether it means nothing for a preference."""
 
 
 def _has_depths(study: Study) -> bool:
@@ -57,17 +62,29 @@ TABS = {
         has_criterion=False,
         has_pair=False,
     ),
-    "results": Tab("", tabs.summary, gettext_noop("Summary"), needs_labels=False),
+    "results": Tab(
+        "", tabs.summary, gettext_noop("Summary"), needs_labels=False, of_votes=vote_tabs.summary
+    ),
     "by-depth": Tab(
         "by-depth/",
         tabs.by_depth,
         gettext_noop("Against k"),
         is_offered=_has_depths,
+        needs_ratings=True,
         has_pair=False,
     ),
-    "comparisons": Tab("comparisons/", tabs.comparisons, gettext_noop("Comparisons")),
+    "comparisons": Tab(
+        "comparisons/",
+        tabs.comparisons,
+        gettext_noop("Comparisons"),
+        of_votes=vote_tabs.comparisons,
+    ),
     "length": Tab(
-        "length/", tabs.length, gettext_noop("Length"), is_offered=lambda study: study.has_texts
+        "length/",
+        tabs.length,
+        gettext_noop("Length"),
+        is_offered=lambda study: study.has_texts,
+        of_votes=vote_tabs.length,
     ),
     "categories": Tab(
         "categories/",
@@ -78,16 +95,31 @@ TABS = {
         has_pair=False,
     ),
     "power": Tab("power/", tabs.power, gettext_noop("Power"), needs_labels=False, live=False),
-    "agreement": Tab("agreement/", tabs.agreement, gettext_noop("Agreement")),
+    "agreement": Tab(
+        "agreement/", tabs.agreement, gettext_noop("Agreement"), of_votes=vote_tabs.agreement
+    ),
     "automatic": Tab(
         "automatic/",
         tabs.automatic,
         gettext_noop("Automatic"),
         is_offered=lambda study: study.has_texts,
+        needs_ratings=True,
     ),
-    "posts": Tab("posts/", drill_down.posts, gettext_noop("Posts"), live=False),
-    "post": Tab("post/", drill_down.post, live=False),
-    "disputed": Tab("disputed/", drill_down.disputed, gettext_noop("Disputed"), live=False),
+    "posts": Tab(
+        "posts/",
+        drill_down.posts,
+        gettext_noop("Posts"),
+        live=False,
+        of_votes=vote_drill_down.posts,
+    ),
+    "post": Tab("post/", drill_down.post, live=False, of_votes=vote_drill_down.post),
+    "disputed": Tab(
+        "disputed/",
+        drill_down.disputed,
+        gettext_noop("Disputed"),
+        live=False,
+        of_votes=vote_drill_down.disputed,
+    ),
     "comments": Tab(
         "comments/",
         across.comments,
@@ -96,6 +128,7 @@ TABS = {
         live=False,
         is_offered=lambda study: len(study.criteria) > len(study.ratings),
         has_criterion=False,
+        of_votes=vote_drill_down.comments,
     ),
     "exports": Tab("exports/", across.exports, gettext_noop("Export")),
 }
@@ -104,6 +137,8 @@ TABS = {
 @never_cache
 def dashboard(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     reading = ResultsRequest(request, slug)
+    if TABS[name].needs_ratings and reading.compares:
+        return redirect(_address(reading, "results", reading.query))
     name = _opened(reading, name)
     if name == "overview":
         reading.across_criteria()
@@ -112,12 +147,17 @@ def dashboard(request: HttpRequest, slug: str, name: str) -> HttpResponse:
     version = reading.version()  # Before the labels, so that none can slip between the two.
     if request.headers.get("Results-Version") == version:
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    # Comments are asked of whatever the main criterion is asked of.
+    compares = reading.compares if tab.has_criterion else reading.campaign.criterion.compares
+    content, template = (
+        (tab.of_votes, f"votes/{name}") if compares and tab.of_votes else (tab.content, name)
+    )
     try:
         has_content = bool(reading.analysis.entries) or not tab.needs_labels
         context = (
             _chooser(reading)
             | _navigation(reading, tab)
-            | (tab.content(reading) if has_content else {})
+            | (content(reading) if has_content else {})
         )
     except UserError as error:
         return _refusal(reading, name, error)
@@ -128,7 +168,7 @@ def dashboard(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         context["measuring"] = status
     polls = tab.live and (reading.campaign.stage != Stage.CLOSED or bool(context.get("measuring")))
     context = _frame(reading, name) | context | {"polls": polls, "version": version}
-    return render(request, f"results/{name if has_content else 'empty'}.html", context)
+    return render(request, f"results/{template if has_content else 'empty'}.html", context)
 
 
 @never_cache
@@ -150,7 +190,7 @@ def _opened(reading: ResultsRequest, name: str) -> str:
 def _refusal(reading: ResultsRequest, name: str, error: UserError) -> HttpResponse:
     blind = isinstance(error, UnblindingError)
     bare = Study({each: [] for each in reading.campaign.criteria}, grouped=False)
-    context = _frame(reading, name) | {"error": error, "tabs": _tabs_of(bare)}
+    context = _frame(reading, name) | {"error": error, "tabs": _tabs_of(reading, bare)}
     status = HTTPStatus.FORBIDDEN if blind else HTTPStatus.BAD_REQUEST
     return render(reading.request, "results/refusal.html", context, status=status)
 
@@ -165,8 +205,16 @@ def _frame(reading: ResultsRequest, name: str) -> Context:
     }
 
 
-def _tabs_of(study: Study) -> dict[str, str]:
-    return {key: tab.title for key, tab in TABS.items() if tab.title and tab.is_offered(study)}
+def _address(reading: ResultsRequest, name: str, query: QueryDict) -> str:
+    return reverse(name, args=[reading.campaign.slug]) + changed(query).rstrip("?")
+
+
+def _tabs_of(reading: ResultsRequest, study: Study) -> dict[str, str]:
+    return {
+        key: tab.title
+        for key, tab in TABS.items()
+        if tab.title and not (tab.needs_ratings and reading.compares) and tab.is_offered(study)
+    }
 
 
 def _navigation(reading: ResultsRequest, tab: Tab) -> Context:
@@ -175,7 +223,7 @@ def _navigation(reading: ResultsRequest, tab: Tab) -> Context:
     study, view = reading.analysis.study, QueryDict(mutable=True)
     view.update({name: value for name in _VIEW if (value := reading.asked.get(name))})
     return {
-        "tabs": _tabs_of(study if study.answers else reading.study),
+        "tabs": _tabs_of(reading, study if study.answers else reading.study),
         "criterion_switch": has_criteria and across.criterion_switch(reading),
         "category_switch": has_categories and across.category_switch(reading),
         "view": view,
@@ -187,24 +235,30 @@ def _navigation(reading: ResultsRequest, tab: Tab) -> Context:
 def _chooser(reading: ResultsRequest) -> Context:
     analysis, study = reading.analysis, reading.analysis.study
     shown = {each for entry in analysis.entries for each in entry.systems}
-    deepest = int(study.arrays.rank.max()) if study.labels else _DEPTHS_TO_PLAN_FOR
-    return {
+    context = {
         "about": study.about,
         "choice": analysis.choice,
         "posts_rules": POSTS_RULES,
         "measure": analysis.measure,
         "whole_measure": analysis.measure.at(None),
         "measures": analysis.measures,
-        "depths": range(1, max(deepest, analysis.measure.depth or 1) + 1),
-        "has_depths": _has_depths(study),
         "plan": plan_part(reading.query),
         "entries": analysis.entries,
-        "systems": [
-            (name, number in shown, number in analysis.pool, name in analysis.elastic)
-            for number, name in enumerate(study.systems)
-        ],
-        "has_pool": study.grouped,
+        "systems": [(name, number in shown) for number, name in enumerate(study.systems)],
         "has_seeds": reading.campaign.systems.exclude(seed_of="").exists(),
-        "has_skips": bool(study.labels) and not analysis.as_labelled.lengths.all(),
         "cautions": cautions(analysis),
+    }
+    return context if reading.compares else context | _choices_for_ratings(reading)
+
+
+def _choices_for_ratings(reading: ResultsRequest) -> Context:
+    analysis, study = reading.ratings, reading.analysis.study
+    deepest = int(study.arrays.rank.max()) if study.labels else _DEPTHS_TO_PLAN_FOR
+    return {
+        "depths": range(1, max(deepest, analysis.measure.depth or 1) + 1),
+        "has_depths": _has_depths(study),
+        "elastic": analysis.elastic,
+        "pool": [study.systems[each] for each in analysis.pool],
+        "has_pool": study.grouped,
+        "has_skips": bool(study.labels) and not analysis.as_labelled.lengths.all(),
     }

@@ -165,16 +165,20 @@ def tracking_table(analysis: RatingAnalysis, automatic: Automatic) -> Table:
     return Table(_("How well they track the labels"), columns, rows, notes)
 
 
-def _concord_table(pairs: list[LabelerPair], only: LabelerPair | None) -> Table:
-    """Neither text of a pair comes first by nature, which leaves four cells of the matrix."""
-    concord = agreement.concord_of(pairs)
-    labelers = {"one": only.first, "other": only.second} if only else {}
-    cells = {
+def concord_titles() -> dict[str, str]:
+    """Name the ways in which two votes compare, by their cells of the confusion matrix."""
+    return {
         "2,2": _("Both chose the same response"),
         "2,0": _("They chose different responses"),
         "2,1": _("One chose a response, and the other a tie"),
         "1,1": _("Both chose a tie"),
     }
+
+
+def _concord_table(pairs: list[LabelerPair], only: LabelerPair | None) -> Table:
+    """Neither text of a pair comes first by nature, which leaves four cells of the matrix."""
+    concord = agreement.concord_of(pairs)
+    labelers = {"one": only.first, "other": only.second} if only else {}
     columns = [
         Column("votes", _("Two votes on a pair"), is_text=True),
         Column("count", _("Times")),
@@ -186,7 +190,7 @@ def _concord_table(pairs: list[LabelerPair], only: LabelerPair | None) -> Table:
             Cell.number(count)._replace(leads_to=labelers | {"levels": levels}),
             Cell.number(100 * count / sum(concord), 1),
         ]
-        for (levels, name), count in zip(cells.items(), concord, strict=True)
+        for (levels, name), count in zip(concord_titles().items(), concord, strict=True)
         if pairs
     ]
     return Table(_("How two votes compare"), columns, rows)
