@@ -8,7 +8,7 @@ from annotation.formats.label_spellings import is_missing
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_LARGEST = 1e30  # Its fourth power must be finite.
+LARGEST_SCORE = 1e30  # Its fourth power must be finite.
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -22,7 +22,7 @@ def numbers_in(cells: Iterable[str]) -> dict[str, float | None]:
     numbers: dict[str, float | None] = {}
     for cell, written in plain.items():
         pointed = written.replace(",", ".") if has_commas else written
-        if _NUMBER.fullmatch(pointed) and abs(number := float(pointed)) < _LARGEST:
+        if _NUMBER.fullmatch(pointed) and abs(number := float(pointed)) < LARGEST_SCORE:
             numbers[cell] = number
         elif written in _TRUTHS or is_missing(cell) or written == "none":
             numbers[cell] = _TRUTHS.get(written)

@@ -83,6 +83,8 @@ class Analysis(ABC):
         }
         if unknown:
             raise UserError(_("There is no system named %s.") % min(unknown))
+        if choice.assist:
+            self.whole.scorers.named(choice.assist)
         if choice.measure:
             self.measure = Measure.parse(choice.measure, study.criterion, grouped=study.grouped)
         elif self.as_set_up and self.as_set_up.study.answers:

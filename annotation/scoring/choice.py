@@ -35,3 +35,5 @@ class Choice(Struct, frozen=True, kw_only=True):
     """Which interval tables and figures show."""
     with_excluded: bool = False
     seed: int = 0
+    assist: str = ""
+    """The scorer with whose help figures are estimated too, beside the human ones."""

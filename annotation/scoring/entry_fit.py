@@ -59,10 +59,13 @@ class EntryFit:
         votes, covariates = self._given
         return EntryFit(votes, [Entry("", (each,), False, each) for each in systems], covariates)
 
+    def estimate(self, entry: Entry, measure: str) -> Estimate:
+        estimate = self.ranking.estimate(self.numbers[entry], measure)
+        return self._with_seeds(estimate, [entry], measure)
+
     def figure(self, entry: Entry, measure: str) -> Figure:
         if (entry, measure) not in self._figures:
-            estimate = self.ranking.estimate(self.numbers[entry], measure)
-            estimate = self._with_seeds(estimate, [entry], measure)
+            estimate = self.estimate(entry, measure)
             self._figures[entry, measure] = Figure.at_each_depth(estimate, self.lack(entry))[0]
         return self._figures[entry, measure]
 

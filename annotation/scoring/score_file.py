@@ -1,10 +1,12 @@
 """From a labels file or an archive to its results, for `rejoinder score` and for Python."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import msgspec
 
 from annotation.criteria.definitions import Named
+from annotation.formats.score_matching import Scorable
 from annotation.scoring.analysing import analyse
 from annotation.scoring.automatic_measures import measure_automatically
 from annotation.scoring.breakdown import turned_to
@@ -13,6 +15,7 @@ from annotation.scoring.exports.archive import is_archive, read_archive
 from annotation.scoring.exports.files import Results
 from annotation.scoring.labels_file import LabelOptions
 from annotation.scoring.power import power_analysis
+from annotation.scoring.scorers_file import with_files
 from models_core.errors import UserError
 from models_core.files.source import UserFile
 
@@ -35,6 +38,8 @@ def score_file(
     claim: str | None = None,
     with_excluded: bool | None = None,
     seed: int | None = None,
+    scores: Sequence[UserFile] = (),
+    assist: str | None = None,
 ) -> Results:
     """Score a study. The keywords are the options of `rejoinder score`.
 
@@ -57,6 +62,14 @@ def score_file(
         criterion = criterion and study.criterion.name  # The file may spell it otherwise.
         choice, counted, automatic = Choice(), None, None
     study = study.under_pseudonyms()
+    if scores:
+        has_ids = is_archive(file) or "post_id" in file.seen.roles
+        known = Scorable(texts, listed, is_complete=False, has_ids=has_ids)
+        scorers = with_files(study.scorers, scores, known, study.criteria)
+        study, counted = (
+            replace(study, scorers=scorers),
+            counted and replace(counted, scorers=scorers),
+        )
     choice = _overridden(
         choice if criterion is None else turned_to(criterion, choice, study),
         category=category,
@@ -70,13 +83,14 @@ def score_file(
         claim=claim,
         with_excluded=with_excluded,
         seed=seed,
+        assist=assist,
     )
     analysis = analyse(study, choice, counted if with_excluded else None)
     reported = [analysis.study.criterion] if choice.criterion else study.ratings
     if all(each.compares for each in reported):
         given = {"recall-pool": recall_pool, "elastic": elastic, "posts": posts, "seed": seed}
         _refuse_for_votes(name for name, value in given.items() if value or value == 0)
-    elif automatic is None:
+    if automatic is None and (study.scorers or not all(each.compares for each in reported)):
         automatic = measure_automatically(texts, listed)
     return Results(analysis, automatic, power_analysis(analysis), posts=texts)
 

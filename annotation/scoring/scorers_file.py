@@ -17,7 +17,7 @@ from annotation.formats.score_spellings import numbers_in
 from annotation.formats.spellings import check_spellings
 from annotation.formats.winners import are_winners, side_named, spell_winners
 from annotation.limits import MAX_NAME_LENGTH, MAX_RANK, MAX_SCORERS
-from annotation.scoring.scorers import ANY_CRITERION, Score, Scorer, ScorerInfo, score_of
+from annotation.scoring.scorers import ANY_CRITERION, Score, Scorer, ScorerInfo, Scorers, score_of
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
 from models_core.files.grid import Grid, open_grid
@@ -26,7 +26,7 @@ from models_core.files.source import UserFile, place_name
 from models_core.text.posts import PostIndex, pooled_text
 
 _UNMATCHED = gettext_noop("Scores that match no response, and are not read: {value}.")
-_UNKNOWN = gettext_noop("The study has no such criteria, so their scores are not read: {value}.")
+_UNKNOWN = gettext_noop("Scores not read, as no labels were read for their criteria: {value}.")
 _NO_SCORE = gettext_noop("Rows with no score or no readable verdict: {value:,}.")
 _REPEATED = gettext_noop("Rows that repeat a score, and count once: {value:,}.")
 
@@ -55,6 +55,19 @@ def read_scorers(file: UserFile, known: Scorable, criteria: Criteria) -> list[Sc
         for name, own in by_scorer.items()
     )
     return [Scorer(info, scores[info.name].copy) for info in infos]
+
+
+def with_files(
+    scorers: Scorers, files: Sequence[UserFile], known: Scorable, criteria: Criteria
+) -> Scorers:
+    """Add the scorers of these files to those that a study has."""
+    found = dict(scorers)
+    for file in files:
+        for scorer in read_scorers(file, known, criteria):
+            if found.setdefault(scorer.name, scorer) is not scorer:
+                cause = _("the study already has a scorer {name}. Rename one, or join their rows.")
+                raise file.error(cause.format(name=scorer.name))
+    return Scorers.of(found.values())
 
 
 def _vote_rows(grid: Grid) -> list[Row]:

@@ -30,16 +30,21 @@ def short_verdict(gap: Gap) -> str:
 
 
 def verdict(analysis: Analysis, gap: Gap) -> list[str]:
-    """Words the finding, and then its grounds."""
+    """Words the finding, its grounds, and what must be said beside them."""
+    said = [*finding(analysis, gap), *analysis.remarks_on(gap)]
+    return [*said, *_correction(analysis, gap), _scope(gap)] if gap.p_values else said
+
+
+def finding(analysis: Analysis, gap: Gap) -> list[str]:
+    """Words what the tests of a gap show, and then their figures."""
     measure, (first, second) = analysis.measure_in(gap), analysis.names_in(gap)
     if gap.best_depth:
         second = _("{system} at its best k ({k})").format(system=second, k=gap.best_depth)
     ahead, behind = (second, first) if measure.direction * gap.sign < 0 else (first, second)
-    finding = _findings(analysis, measure)[gap.holds_for].format(
+    found = _findings(analysis, measure)[gap.holds_for].format(
         ahead=ahead, behind=behind, measure=measure.title, criterion=analysis.study.criterion.name
     )
-    said = [finding, *_grounds(analysis, gap), *analysis.remarks_on(gap)]
-    return [*said, *_correction(analysis, gap), _scope(gap)] if gap.p_values else said
+    return [found, *_grounds(analysis, gap)]
 
 
 def heading(analysis: Analysis, gap: Gap) -> str:

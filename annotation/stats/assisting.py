@@ -11,12 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotation.stats.correlation import centred_ranks
 from annotation.stats.crossing import Crossing, Pulls
 from annotation.stats.estimates import MIN_POSTS, NO_VARIANCE, Estimate
 from annotation.stats.labels import Floats, ratio
+from annotation.stats.student import Term, p_value
 
 MISJUDGED_POSTS = 1.0
 """How many unseen posts the variance allows for, on which the scorer is of no help."""
+
+_ROUNDING = 1e-24  # Of a sum of squares.
 
 
 class Influence(NamedTuple):
@@ -68,22 +72,64 @@ def assisted(
 ) -> tuple[Estimate, float]:
     """Give a figure or a gap at one depth with a scorer's help, and the scorer's weight.
 
-    `labelled` has a value for each post of the estimate's sheets. An estimate that keeps no
-    influence, as a ranking's does not, needs `influence`. With no help, it is given as it is.
+    `labelled` has a value for each post of the estimate's sheets, and then for any labelled post
+    that has none. An estimate that keeps no influence, as a ranking's does not, needs `influence`.
+    If the scorer cannot help, the estimate is given as it is.
     """
     crossing, pulls = influence or (human.crossing, human.influence)
     by_post = crossing.sheets.by_post(pulls)[:, 0]
-    found = correction(by_post, labelled, unlabelled) if np.isfinite(human.value).all() else None
+    padded = np.pad(by_post, (0, len(labelled) - len(by_post)))
+    found = correction(padded, labelled, unlabelled) if np.isfinite(human.value).all() else None
     low, high = human.bounds
     if found is None or not low < human.value.item() + found.shift < high:
         return human, 0
-    pulls = pulls + crossing.spread(found.pulls)[:, None]
-    moved = replace(human, value=human.value + found.shift, beyond_labels=found.variance)
+    added, sheetless = np.split(found.pulls, [len(by_post)])
+    pulls, beyond = pulls + crossing.spread(added)[:, None], found.variance + sheetless @ sheetless
+    moved = replace(human, value=human.value + found.shift, beyond_labels=float(beyond))
     if human.summed:
-        fourths = np.array([np.sum((by_post + found.pulls) ** 4)])
+        fourths = np.array([np.sum((by_post + added) ** 4)])
         summed = Pulls(crossing.squares(pulls), fourths, human.summed.largest)
         return replace(moved, summed=summed), found.weight
     return replace(moved, influence=pulls), found.weight
+
+
+def chance_of_difference(labelled: Floats, unlabelled: Floats) -> float:
+    """Give the p-value for the labelled posts being a random part, as far as scores can tell."""
+    one, other = labelled[np.isfinite(labelled)], unlabelled[np.isfinite(unlabelled)]
+    every = np.concatenate([one, other])
+    if min(len(one), len(other)) < 2 or not np.ptp(every):
+        return 1
+    ranks = centred_ranks(every / every.std())  # As in the rank-sum test, which long tails suit.
+    variance = ranks.var(ddof=1, keepdims=True) * (1 / len(one) + 1 / len(other))
+    gap = float(ranks[: len(one)].mean() - ranks[len(one) :].mean())
+    return p_value(gap, [Term(variance, len(every) - 1)])
+
+
+def explained_share(human: Floats, scores: Floats) -> float | None:
+    """Find the share of the variance of gaps that scores account for. Both are [systems, posts].
+
+    With many unlabelled posts, that is the share of labels that a scorer saves.
+    """
+    known = np.isfinite(human + scores)
+    is_paired = len(known) > 1
+    known &= known.sum(axis=0) > is_paired
+    if (posts := int(known.any(axis=0).sum())) < MIN_POSTS:
+        return None
+
+    def centred(values: Floats) -> Floats:
+        values = np.where(known, values, 0)
+        for axis in (1, 0) if is_paired else (1,):
+            counts = np.maximum(known.sum(axis=axis, keepdims=True), 1)
+            values = (values - values.sum(axis=axis, keepdims=True) / counts) * known
+        return values.ravel()
+
+    y, x = centred(human), centred(scores)
+    if y @ y <= _ROUNDING * np.square(human[known]).sum():
+        return None
+    if x @ x <= _ROUNDING * np.square(scores[known]).sum():
+        return 0
+    # As in the adjusted R squared, since the weight must be tuned on these same posts.
+    return max(0, float(1 - (1 - (x @ y) ** 2 / (x @ x) / (y @ y)) * (posts - 1) / (posts - 2)))
 
 
 def _slopes_without_each(x: Floats, y: Floats) -> Floats:

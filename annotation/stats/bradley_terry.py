@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, compress
+from typing import NamedTuple
 
 import numpy as np
 
 from annotation.stats.crossing import Crossing
 from annotation.stats.estimates import UNBOUNDED, Claim, Estimate
 from annotation.stats.gaps import Gap, with_correction, with_tests
-from annotation.stats.labels import Floats, Mask
+from annotation.stats.labels import Floats, Integers, Mask
 from annotation.stats.logistic import Regression, chance
 from annotation.stats.meetings import cuts, linked_sets, win_table
 from annotation.stats.sandwich import Figures, Sandwich
@@ -21,6 +22,14 @@ STRENGTH, WIN_RATE = "strength", "win_rate"
 
 _BOUNDS = {STRENGTH: UNBOUNDED, WIN_RATE: (0, 1)}
 _GAP_BOUNDS = {STRENGTH: UNBOUNDED, WIN_RATE: (-1, 1)}
+
+
+class RankingInfluence(NamedTuple):
+    posts: Integers
+    """The posts that the fit has, in the order of its sheets."""
+    crossing: Crossing
+    pulls: Floats
+    """[sheets, systems]. It is NaN for a system that is not ranked."""
 
 
 class Ranking:
@@ -80,6 +89,13 @@ class Ranking:
                 pulls = figures.pulls(crossing, each)
                 found[each] = Estimate.of_pulls(figures.values[each], pulls, crossing, UNBOUNDED)
         return found
+
+    def influence(self, measure: str) -> RankingInfluence:
+        """Finds how far each sheet pulls each system's figure. Some systems must be ranked."""
+        fit, crossing = self._sandwich.fit, self._sandwich.crossing
+        pulls = np.full((len(crossing.sheets), len(self._counts)), np.nan)
+        pulls[:, self.ranked] = self._figures_of(measure).influence(crossing.sheets.of_label)
+        return RankingInfluence(np.unique(fit.votes.post), crossing, pulls)
 
     def _size(self, tier: list[int]) -> tuple[int, float]:
         return len(tier), self._counts[np.ix_(tier, tier)].sum()

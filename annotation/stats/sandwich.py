@@ -57,6 +57,11 @@ class Figures:
         # Rounding must not take them below those of equal pulls.
         self._fourths = np.maximum(fourths, self._squares[0] ** 2 / sandwich.crossing.posts)
 
+    def influence(self, group: Integers) -> Floats:
+        """Gives how far each group of votes pulls each figure, [groups, figures]."""
+        bread = self._fit.covariance @ self._slopes[:-1].T
+        return np.concatenate([each @ bread for each in self._fit.scores_by(group)])
+
     def rests_on(self, figure: int, cuts: Mask) -> Mask:
         """Marks the cuts whose votes account for more than half of a figure's variance."""
         systems = self._fit.systems

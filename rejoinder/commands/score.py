@@ -50,6 +50,15 @@ def _repeatable(name: str, parameter: str, meaning: str) -> Callable[[Command], 
 )
 @click.option("--seed", type=click.IntRange(0), help="Of the resamples for the best fixed k.")
 @click.option(
+    "--scores",
+    type=options.USER_FILE,
+    multiple=True,
+    help="Metrics' or judges' scores or votes, to check against the labels. Repeatable.",
+)
+@click.option(
+    "--assist", metavar="SCORER", help="Also estimate the figures over all posts, with its help."
+)
+@click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     help="Also write every table and figure to this folder.",

@@ -1,7 +1,7 @@
 """A study's results, for a terminal."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import rich.table
 from rich import box
@@ -12,6 +12,7 @@ from annotation.scoring import verdicts
 from annotation.scoring.advice import advice
 from annotation.scoring.exports.files import Results
 from annotation.scoring.rating_analysis import RatingAnalysis
+from annotation.scoring.scorer_results import ScorerResults
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES
 from annotation.scoring.tables.table import Cell, Table
 
@@ -72,6 +73,28 @@ def print_results(results: Results) -> None:
     if analysis.main_gap:
         console.print()
         say(advice(analysis, results.power))
+    if analysis.whole.scorers:
+        _print_scorers(results.scorer_results, console, say)
+
+
+def _print_scorers(
+    found: ScorerResults, console: Console, say: Callable[[Iterable[str]], None]
+) -> None:
+    def show(name: str) -> None:
+        if table := found.table(name):
+            for part in _whole(table) if name == "scorers" else _side_by_side(table):
+                console.print("", part)
+            say(table.footnotes)
+
+    for name in ("scorers", "tracking", "scorer-agreement", "scorer-biases"):
+        show(name)
+    for sentences in found.verdicts.values():
+        console.print()
+        say([" ".join(sentences)])
+    show("assisted")
+    if found.assisted_verdict:
+        console.print()
+        say(found.assisted_verdict)
 
 
 def _whole(table: Table) -> Iterable[rich.table.Table]:

@@ -23,6 +23,7 @@ from rejoinder.library.sources import (
     criteria_of,
     file_errors_explained,
     file_of,
+    is_path,
 )
 from rejoinder.library.tables import ResultsTable, as_html, as_text
 
@@ -53,6 +54,12 @@ class StudyResults:
             return ""
         named = [f"{analysis.study.criterion.name}:"] if self._results.criteria else []
         return " ".join([*named, *verdict(analysis, analysis.main_gap)])
+
+    @property
+    def scorer_verdicts(self) -> dict[str, str]:
+        """Whether each scorer can be trusted, in words, by its name."""
+        found = self._results.scorer_results.verdicts
+        return {name: " ".join(sentences) for name, sentences in found.items()}
 
     @property
     def table_names(self) -> list[str]:
@@ -131,6 +138,8 @@ def score(
     claim: Literal["these_labelers", "other_labelers"] | None = None,
     with_excluded: bool | None = None,
     seed: int | None = None,
+    scores: Source | Sequence[StrPath] | None = None,
+    assist: str | None = None,
     out: StrPath | None = None,
     preferences: StrPath | None = None,
     chat: bool = False,
@@ -146,7 +155,11 @@ def score(
     if seed is not None:
         check_range("seed", seed, 0, sys.maxsize)
     file = file_of(labels, "labels", encoding=encoding, column=column, join_words=join_words)
-    with notes_as_warnings(file):
+    scored_by = [
+        file_of(each, "scores", encoding=encoding, column=column, join_words=join_words)
+        for each in _sources(scores)
+    ]
+    with notes_as_warnings(file, *scored_by):
         scored = score_file(
             file,
             criteria=criteria_of(criteria, encoding),
@@ -164,6 +177,8 @@ def score(
             claim=claim,
             with_excluded=with_excluded,
             seed=seed,
+            scores=scored_by,
+            assist=_text(assist),
         )
     results = StudyResults(scored)
     if out is not None:
@@ -180,6 +195,12 @@ def _names(given: object) -> list[str]:
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(map(str, given))
     return [str(given)]
+
+
+def _sources(given: Any) -> list[Source]:
+    """Tell a list of paths from one source, which may be a list of records."""
+    are_paths = isinstance(given, list | tuple) and all(map(is_path, given))
+    return [] if given is None else list(given) if are_paths else [given]
 
 
 def _pair(given: Iterable[object]) -> tuple[str, str]:

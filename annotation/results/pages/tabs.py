@@ -147,7 +147,9 @@ def exports(reading: ResultsRequest) -> Context:
         drawn.pop("figure-2", None)
     with in_english():
         texts = {
-            "methods": methods.methods_paragraph(analysis, results.controlled),
+            "methods": methods.methods_paragraph(
+                analysis, results.controlled, results.scorer_results.methods()
+            ),
             "datasheet": methods.datasheet(analysis),
         }
     return texts | {

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -17,11 +17,13 @@ from annotation.criteria.base import Rating
 from annotation.criteria.default import on_scale
 from annotation.criteria.kinds import AnyCriterion, Criteria, asked_of
 from annotation.criteria.levels import Levels
-from annotation.limits import MAX_CRITERIA, MAX_CRITERION_NAME
+from annotation.limits import MAX_CRITERIA, MAX_CRITERION_NAME, MAX_SCORERS
 from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.choice import Choice
+from annotation.scoring.exports.archived_scores import archived_scorers, export_scores
 from annotation.scoring.exports.rows import Rows, as_json_lines, export_labels, export_pairs
 from annotation.scoring.labels_file import LabelsFile, joined, read_labels, with_posts
+from annotation.scoring.scorers import ScorerInfo, Scorers
 from annotation.scoring.study import About, Study
 from models_core.errors import UserError
 from models_core.errors import gettext as _
@@ -32,7 +34,7 @@ from models_core.text.posts import POST_COLUMNS, PostIndex, PostText
 FORMAT_VERSIONS = (1, 2)
 """Version 1 has one scale of levels. It is written whenever it can hold the study."""
 
-_SETTINGS, _POSTS = "study.json", "posts.jsonl"
+_SETTINGS, _POSTS, _SCORES = "study.json", "posts.jsonl", "scores.jsonl"
 _EXPORTS = {"labels": export_labels, "pairs": export_pairs}
 
 
@@ -49,6 +51,7 @@ class ArchiveSettings(msgspec.Struct, kw_only=True, omit_defaults=True):
     about: About
     about_with_excluded: About
     automatic: Automatic | None
+    scorers: Annotated[list[ScorerInfo], msgspec.Meta(max_length=MAX_SCORERS)] = []
 
 
 @dataclass(frozen=True)
@@ -90,11 +93,17 @@ class Archive:
             self.settings.grouped,
             about,
             missing=self.settings.missing,
+            scorers=self._scorers,
         )
         _study, posts, listed = files[0] if len(files) == 1 else joined(study, files)
         whole = {(post.key, post.text): post for post in self._posts}
         posts = [whole.get((post.key, post.text), post) for post in posts]
         return LabelsFile(with_posts(study, [*self._posts, *posts]), posts, listed)
+
+    @cached_property
+    def _scorers(self) -> Scorers:
+        infos = self.settings.scorers
+        return archived_scorers(infos, self.members[_SCORES]) if infos else Scorers()
 
     @cached_property
     def _posts(self) -> list[PostText]:
@@ -123,15 +132,21 @@ def write_archive(
         about=study.about,
         about_with_excluded=with_excluded.about,
         automatic=automatic,
+        scorers=[each.info for each in study.scorers.values()],
     )
+    written = msgspec.to_builtins(settings)
+    if not choice.assist:
+        del written["choice"]["assist"]
     records = list(map(_post_record, posts))
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(_SETTINGS, msgspec.json.format(msgspec.json.encode(settings)))
+        archive.writestr(_SETTINGS, msgspec.json.format(msgspec.json.encode(written)))
         for is_second, each in enumerate(studies if study.about.excluded else [study]):
             for name, kind in _answer_files(study.criteria, with_excluded=bool(is_second)).items():
                 archive.writestr(name, _EXPORTS[kind](each, "jsonl"))
         archive.writestr(_POSTS, msgspec.json.Encoder().encode_lines(records))
+        if study.scorers:
+            archive.writestr(_SCORES, export_scores(study.scorers.values()))
         for name, rows in more.items():
             if len(rows) > 1:
                 archive.writestr(name, as_json_lines(rows))
@@ -148,7 +163,7 @@ def _questions(study: Study, *, has_roles: bool) -> dict[str, Any]:
     """Give what study.json says of the criteria, in the earliest format that can say it."""
     main = study.criteria[0]
     if isinstance(main, Levels) and not (
-        study.contexts or study.categories or study.missing or has_roles
+        study.contexts or study.categories or study.missing or study.scorers or has_roles
     ):
         has_texts = all(each.post for each in study.tables[main][:1])
         with suppress(UserError):  # A level's name may have a comma.
@@ -183,13 +198,13 @@ def read_archive(file: UserFile) -> Archive:
             criteria = _criteria(settings)
             names = [*_answer_files(criteria, with_excluded=False)]
             names += _answer_files(criteria, with_excluded=True) if settings.about.excluded else ()
-            names += [_POSTS] * bool(_entries(archive, _POSTS))
+            names += [_POSTS] * bool(_entries(archive, _POSTS)) + [_SCORES] * bool(settings.scorers)
             members = {name: _member(file, archive, name) for name in names}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, msgspec.DecodeError) as error:
         raise file.error(
             _("it is not a readable archive ({error}).").format(error=error)
         ) from error
-    if not any(member.data for name, member in members.items() if name != _POSTS):
+    if not any(member.data for name, member in members.items() if name not in (_POSTS, _SCORES)):
         raise file.error(_("its study has no labels yet."))
     return Archive(settings, members)
 

@@ -27,6 +27,7 @@ from annotation.scoring.exports.preferences import PreferenceData, preference_da
 from annotation.scoring.length import LengthAnalysis
 from annotation.scoring.power import PowerAnalysis, power_analysis
 from annotation.scoring.report import Json, correlation_report
+from annotation.scoring.scorer_results import SCORER_TABLES, ScorerResults
 from annotation.scoring.tables import breakdown, comparisons
 from annotation.scoring.tables.notes import (
     criterion_notes,
@@ -75,6 +76,13 @@ class Results:
     def contents(self) -> Contents:
         return contents_of(self.analysis, self.automatic, self.must_stay_blind)
 
+    @cached_property
+    def scorer_results(self) -> ScorerResults:
+        def of_others() -> list[ScorerResults]:
+            return [each.scorer_results for each in self.others.values()]
+
+        return ScorerResults(self.analysis, self.automatic, of_others)
+
     @property
     def lengths(self) -> LengthAnalysis | None:
         """A rating's lengths, unless there are no texts or they would unblind the reader."""
@@ -107,16 +115,22 @@ class Results:
 
     def table(self, name: str) -> Table | None:
         """Make a table by the name of its files, or give None if this study has no such table."""
+        if name in SCORER_TABLES and self.analysis.whole.scorers:
+            return self.scorer_results.table(name)
         table = self._tables[name]() if name in self._tables else None
         return table if table and table.rows else None
 
     @property
     def table_names(self) -> list[str]:
-        return list(self._tables)
+        of_scorers = SCORER_TABLES if self.analysis.whole.scorers else ()
+        return list(dict.fromkeys([*self._tables, *of_scorers]))
 
     def file_names(self) -> list[str]:
         tables = [
-            f"{name}.{end}" for name in self._tables if self.table(name) for end in TABLE_FORMATS
+            f"{name}.{end}"
+            for name in self.table_names
+            if self.table(name)
+            for end in TABLE_FORMATS
         ]
         charts = (name for name in CHARTS if name in self.contents.charts)
         drawn = [f"{name}.{end}" for name in charts for end in CHART_FORMATS]
@@ -124,7 +138,7 @@ class Results:
 
     def report(self) -> Json:
         """Give every figure. With a criterion chosen, these are its own and nothing else."""
-        report = self.contents.report(self.power)
+        report = self.contents.report(self.power) | self.scorer_results.report()
         if self.criteria:
             report["criterion"] = self.analysis.study.criterion.name
             report["criteria"] = {name: each.report() for name, each in self.others.items()}
@@ -181,7 +195,9 @@ class Results:
         if draw := self._drawing(file_name):
             return draw()
         if analysis.entries and file_name == "methods.md":
-            return methods_markdown(analysis, self.controlled).encode()
+            return methods_markdown(
+                analysis, self.controlled, self.scorer_results.methods()
+            ).encode()
         return None
 
     def _drawing(self, file_name: str) -> Callable[[], bytes] | None:

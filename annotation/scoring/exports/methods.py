@@ -4,7 +4,7 @@ The questions are those of the Human Evaluation Datasheet (Shimorina and Belz 20
 sample, the evaluators and the design. Like every export, this is in English.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from annotation.scoring import verdicts
 from annotation.scoring.advice import written_duration
@@ -31,7 +31,9 @@ from annotation.stats.estimates import Claim
 TO_FILL_IN = "[to fill in]"
 
 
-def methods_paragraph(analysis: Analysis, controlled: ControlledRanking | None = None) -> str:
+def methods_paragraph(
+    analysis: Analysis, controlled: ControlledRanking | None = None, on_scorers: Iterable[str] = ()
+) -> str:
     """`controlled` is a preference's second ranking, if the reader may see it."""
     account = _account_of(analysis, controlled)
     parts = (
@@ -39,6 +41,7 @@ def methods_paragraph(analysis: Analysis, controlled: ControlledRanking | None =
         _quality(analysis),
         _agreement(analysis, account),
         _statistics(analysis, account),
+        on_scorers,
     )
     return " ".join([*marks(analysis), *(s for part in parts for s in part)])
 
@@ -94,9 +97,11 @@ def datasheet(analysis: Analysis) -> dict[str, str]:
     }
 
 
-def methods_markdown(analysis: Analysis, controlled: ControlledRanking | None = None) -> str:
+def methods_markdown(
+    analysis: Analysis, controlled: ControlledRanking | None = None, on_scorers: Iterable[str] = ()
+) -> str:
     answers = (f"- **{key}.** {_escaped(text)}" for key, text in datasheet(analysis).items())
-    paragraph = _escaped(methods_paragraph(analysis, controlled))
+    paragraph = _escaped(methods_paragraph(analysis, controlled, on_scorers))
     return "\n".join(["# Human evaluation", "", paragraph, "", "## Datasheet", "", *answers, ""])
 
 

@@ -1,8 +1,12 @@
 """Tables of how labelers agree with each other, and automatic measures with them."""
 
+from collections.abc import Mapping
+
 from annotation.scoring import agreement
 from annotation.scoring.agreement import LabelerPair
+from annotation.scoring.analysis import Analysis
 from annotation.scoring.automatic_measures import Automatic, correlations_with_labels
+from annotation.scoring.correlations import Correlation
 from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.scales import scale_of
 from annotation.scoring.study import Study
@@ -132,34 +136,46 @@ def automatic_table(analysis: RatingAnalysis, automatic: Automatic) -> Table:
     )
 
 
-def tracking_table(analysis: RatingAnalysis, automatic: Automatic) -> Table:
-    by_response = _("Spearman's correlation of a first response's score with its mean level.")
-    if analysis.scale.is_continuous:
-        by_response = _("Spearman's correlation of a first response's score with its mean answer.")
+def tracking_table(
+    analysis: Analysis, automatic: Automatic | None, scorers: Mapping[str, Correlation] = {}
+) -> Table:
+    """Correlate a rating's automatic measures with the labels, and add the rows of `scorers`."""
+    study, found = analysis.study, {}
+    by_response = _("Spearman's correlation of its vote on a pair with the labelers' mean vote.")
+    if isinstance(analysis, RatingAnalysis):
+        by_response = _("Spearman's correlation of a first response's score with its mean level.")
+        if analysis.scale.is_continuous:
+            by_response = _(
+                "Spearman's correlation of a first response's score with its mean answer."
+            )
+        tracked = correlations_with_labels(analysis, automatic) if automatic else {}
+        keys = filter(automatic_keys(study, automatic).__contains__, tracked)
+        found = {automatic_column(study, key).heading: tracked[key] for key in keys}
     by_system = _("Spearman's correlation, over the systems, with their order on {measure}.")
     columns = [
         Column("measure", _("Measure"), is_text=True),
         Column(
             "by_response",
-            _("By response"),
+            _("By pair") if study.criterion.compares else _("By response"),
             by_response,
         ),
-        Column("responses", _("Responses")),
+        Column("responses", _("Pairs") if study.criterion.compares else _("Responses")),
         Column("by_system", _("By system"), by_system.format(measure=analysis.measure.title)),
     ]
     rows = [
         [
-            Cell(automatic_column(analysis.study, key).heading),
+            Cell(name),
             Cell.of(each.by_response, digits=3),
             Cell.number(each.responses or None),
             Cell.of(each.by_system, digits=3),
         ]
-        for key, each in correlations_with_labels(analysis, automatic).items()
-        if key in automatic_keys(analysis.study, automatic)
+        for name, each in {**found, **scorers}.items()
     ]
     note = _("1 is the same order as the labelers', and 0 no relation. Few systems make it rough.")
-    notes = [*criterion_notes(analysis.study), note]
-    if automatic.references:
+    notes = [*criterion_notes(study), note]
+    if scorers and study.has_ranks:
+        notes.append(_("A model-labelled scorer is checked on responses of every rank."))
+    if automatic and automatic.references:
         left_out = _("Left out of the measures that use references, as it is the reference: %s.")
         notes.append(left_out % ", ".join(automatic.references))
     return Table(_("How well they track the labels"), columns, rows, notes)

@@ -28,7 +28,9 @@ def claim_titles() -> dict[Claim, str]:
 def comparisons(analysis: Analysis) -> Table:
     measure = analysis.measure
     title = _("Comparisons on {measure}").format(measure=measure.title)
-    table = _gaps(analysis, analysis.gaps, measure, title, _holm(analysis, analysis.all_pairs))
+    table = gaps_table(
+        analysis, analysis.gaps, measure, title, holm_notes(analysis, analysis.all_pairs)
+    )
     return _with_records(table, analysis) if isinstance(analysis, VoteAnalysis) else table
 
 
@@ -39,8 +41,8 @@ def best_fixed_k(analysis: RatingAnalysis) -> Table:
         "The first system's whole lists are set against the second's at its best k, which is "
         "chosen anew in each of {resamples:,} resamples of the posts (seed {seed})."
     ).format(resamples=RESAMPLES, seed=analysis.choice.seed)
-    notes = [note, *_holm(analysis, analysis.elastic_pairs)]
-    return _gaps(analysis, analysis.gaps_to_best_depth, measure, title, notes)
+    notes = [note, *holm_notes(analysis, analysis.elastic_pairs)]
+    return gaps_table(analysis, analysis.gaps_to_best_depth, measure, title, notes)
 
 
 def power_table(analysis: Analysis, power: PowerAnalysis) -> Table:
@@ -124,7 +126,7 @@ def _options(power: PowerAnalysis) -> dict[str, Option]:
     return options
 
 
-def _holm(analysis: Analysis, family: Family) -> list[str]:
+def holm_notes(analysis: Analysis, family: Family) -> list[str]:
     note = _("Holm's correction is for {count} comparisons.")
     notes = [note.format(count=family.pairs)] * (family.pairs > 1)
     if named := criterion_notes(analysis.study):
@@ -132,7 +134,7 @@ def _holm(analysis: Analysis, family: Family) -> list[str]:
     return notes
 
 
-def _gaps(
+def gaps_table(
     analysis: Analysis, gaps: list[Gap], measure: Measure, title: str, notes: list[str]
 ) -> Table:
     has_depths = any(gap.best_depth for gap in gaps)

@@ -1,0 +1,191 @@
+"""One scorer's scores as arrays, numbered as an analysis numbers its labels."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from annotation.scoring.analysis import Analysis, Entry
+from annotation.scoring.measures import Measure
+from annotation.scoring.scales import scale_of
+from annotation.scoring.scorers import Score, Scorer
+from annotation.stats.bradley_terry import STRENGTH
+from annotation.stats.labels import Floats, Integers, Mask, cross_table, ratio
+
+NO_SYSTEM = -1
+_MOST_ON_SCALE = 0.9
+
+
+@dataclass(frozen=True)
+class ScoreArrays:
+    """An entry for each score. Posts that have no label are numbered after those that have."""
+
+    post: Integers
+    system: Integers
+    """`NO_SYSTEM` for one that has no label."""
+    rank: Integers
+    rival: Integers
+    rival_rank: Integers
+    value: Floats
+
+    def where(self, chosen: Mask) -> "ScoreArrays":
+        return ScoreArrays(*(getattr(self, each.name)[chosen] for each in fields(self)))
+
+
+class Scored:
+    """What a scorer said on the criterion and the category that an analysis looks at."""
+
+    def __init__(self, analysis: Analysis, scorer: Scorer, *, is_built_in: bool = False) -> None:
+        self.analysis, self.scorer, self.is_built_in = analysis, scorer, is_built_in
+        study, scores = analysis.study, scorer.scores_for(analysis.study.criterion)
+        if analysis.choice.category:
+            scores = [each for each in scores if each.post_id in study.categories]
+        self.are_votes = bool(scores and scores[0].rival_system)
+        self.given, self.posts = _as_arrays(scores, list(study.posts), study.systems)
+        self.unreadable = int(np.isnan(self.given.value).sum())
+        self._by_post: dict[int | None, Floats] = {}
+
+    @cached_property
+    def arrays(self) -> ScoreArrays:
+        """The scores that are readable, and of systems that have labels."""
+        given = self.given
+        is_known = (given.system != NO_SYSTEM) & ((given.rival != NO_SYSTEM) | (not self.are_votes))
+        return given.where(is_known & np.isfinite(given.value))
+
+    @cached_property
+    def is_on_scale(self) -> bool:
+        """Whether it answers the labelers' own question, so that its scores can stand for labels.
+
+        A file does not say. Its scorer is taken to if its scores lie within the labelers' range,
+        unless they are all fractions of 1, as those of many metrics are.
+        """
+        criterion, values = self.analysis.study.criterion, self.arrays.value
+        if criterion.compares or self.is_built_in or not len(values):
+            return self.are_votes
+        low, high = scale_of(criterion).bounds
+        are_fractions = np.abs(values).max() <= 1 < high - low and (values % 1).any()
+        is_within = np.mean((low <= values) & (values <= high)) >= _MOST_ON_SCALE
+        return bool(self.scorer.info.model or (is_within and not are_fractions))
+
+    @property
+    def plain_measure(self) -> Measure:
+        """The measure that rises with the labelers' answers."""
+        analysis = self.analysis
+        return analysis.measure_of(STRENGTH if analysis.study.criterion.compares else "mean")
+
+    @property
+    def direction(self) -> int:
+        """-1 if it answers a question on which less is better."""
+        return self.plain_measure.direction if self.is_on_scale else 1
+
+    def by_post(self, depth: int | None = None) -> Floats:
+        """Gives what it makes of each of `all_entries` on each post, [entries, posts].
+
+        That is a mean score, down to `depth`. For a preference it is a lead over the others.
+        """
+        if depth not in self._by_post:
+            if self.are_votes:
+                found = self._fit.pulls
+            elif self.analysis.study.criterion.compares:
+                found = _leads(self._means(None))
+            else:
+                found = self._means(depth)
+            self._by_post[depth] = found
+        return self._by_post[depth]
+
+    def by_entry(self, depth: int | None = None) -> Floats:
+        """Gives what it makes of each entry as a whole, where a missed post favours nobody."""
+        if self.are_votes:
+            return self._fit.strengths
+        values = self.by_post(depth)
+        return _mean(values - _mean(values, axis=0), axis=1)
+
+    def row_of(self, entry: Entry) -> int:
+        return int(self._entries[entry.systems[0]])
+
+    @cached_property
+    def _entries(self) -> Integers:
+        """The place in `all_entries` of each system."""
+        places = np.zeros(len(self.analysis.study.systems), np.int64)
+        for place, entry in enumerate(self.analysis.all_entries):
+            places[list(entry.systems)] = place
+        return places
+
+    def _means(self, depth: int | None) -> Floats:
+        study, scores = self.analysis.study, self.arrays
+        if not study.criterion.compares:  # Ranks that nobody rated are no part of a figure.
+            deepest = np.zeros(len(study.systems), np.int64)
+            np.maximum.at(deepest, study.arrays.system, study.arrays.rank)
+            scores = scores.where(scores.rank <= deepest.clip(max=depth)[scores.system])
+        cells = scores.system, scores.post, (len(study.systems), self.posts)
+        means = ratio(cross_table(*cells, scores.value), cross_table(*cells))
+        return np.stack(
+            [means[list(each.systems)].mean(axis=0) for each in self.analysis.all_entries]
+        )
+
+    @cached_property
+    def _fit(self) -> "_LinearFit":
+        votes, count = self.arrays, len(self.analysis.all_entries)
+        first, second = self._entries[votes.system], self._entries[votes.rival]
+        met = cross_table(first, second, (count, count))
+        met += met.T
+        solver = np.linalg.pinv(np.diag(met.sum(axis=1)) - met, rcond=1e-10, hermitian=True)
+
+        def summed(values: Floats) -> Floats:
+            won, lost = (
+                cross_table(each, votes.post, (count, self.posts), values)
+                for each in (first, second)
+            )
+            return solver @ (won - lost)
+
+        strengths = summed(votes.value - 0.5).sum(axis=1)
+        pulls = summed(votes.value - 0.5 - strengths[first] + strengths[second])
+        is_known = np.outer(met.any(axis=1), np.bincount(votes.post, minlength=self.posts) > 0)
+        return _LinearFit(
+            np.where(met.any(axis=1), strengths, np.nan),
+            np.where(is_known, pulls.round(12), np.nan),
+        )
+
+
+class _LinearFit(NamedTuple):
+    """A judge's votes fitted by least squares which, unlike Bradley-Terry, is always finite."""
+
+    strengths: Floats
+    pulls: Floats
+    """How far each post pulls each strength, [entries, posts]."""
+
+
+def _as_arrays(
+    scores: list[Score], posts: list[str], systems: list[str]
+) -> tuple[ScoreArrays, int]:
+    """Number the scores, and count the posts that have a label or a score."""
+    columns = dict(zip(Score._fields, zip(*scores, strict=True), strict=False))
+    post_ids = columns.get("post_id", ())
+    every_post = [*posts, *sorted(set(post_ids).difference(posts))]
+
+    def numbered(column: str, order: list[str]) -> Integers:
+        numbers = {name: number for number, name in enumerate(order)}
+        return np.array(
+            [numbers.get(each, NO_SYSTEM) for each in columns.get(column, ())], np.int64
+        )
+
+    arrays = ScoreArrays(
+        numbered("post_id", every_post),
+        numbered("system", systems),
+        np.array(columns.get("rank", ()), np.int64),
+        numbered("rival_system", systems),
+        np.array(columns.get("rival_rank", ()), np.int64),
+        np.array(columns.get("value", ()), np.float64),
+    )
+    return arrays, len(every_post)
+
+
+def _leads(scores: Floats) -> Floats:
+    """Turn scores, [entries, posts], into the share of the others that each beats, less a half."""
+    signs = (np.sign(np.delete(own - scores, place, axis=0)) for place, own in enumerate(scores))
+    return np.stack([_mean(each, axis=0) / 2 for each in signs])
+
+
+def _mean(values: Floats, axis: int) -> Floats:
+    return ratio(np.nansum(values, axis=axis), np.isfinite(values).sum(axis=axis))
