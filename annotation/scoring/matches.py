@@ -54,7 +54,7 @@ class LabelledUnits:
         if self.are_pairs:
             rivals = np.log1p([words(each.rival.response) for each in answers if each.rival])
             return np.where(self._is_mirrored[self._rows], rivals - own, own - rivals)
-        return own - ratio(np.bincount(self.post, own), np.bincount(self.post) * 1.0)[self.post]
+        return np.asarray(own - mean_at([self.post], [self.post], own))
 
     def side_of(self, systems: Sequence[str]) -> Floats:
         """Gives 1 for these systems' responses, -1 where one is a pair's second, and else 0."""
@@ -112,5 +112,5 @@ def mean_at(wanted: Key, given: Key, values: Floats) -> Floats:
     """Average the values that have each wanted key. It is NaN for a key that none has."""
     number, firsts = combinations(*map(np.concatenate, zip(wanted, given, strict=True)))
     asked, own = np.split(number, [len(wanted[0])])
-    sums, counts = (np.bincount(own, each, len(firsts)) * 1.0 for each in (values, None))
+    sums, counts = (np.bincount(own, each, len(firsts)).astype(float) for each in (values, None))
     return ratio(sums, counts)[asked]

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
+from annotation.limits import MAX_RANK
 from annotation.scoring.analysis import Analysis, Entry
 from annotation.scoring.measures import Measure
 from annotation.scoring.scales import scale_of
 from annotation.scoring.scorers import Score, Scorer
 from annotation.stats.bradley_terry import STRENGTH
 from annotation.stats.labels import Floats, Integers, Mask, cross_table, ratio
+from annotation.stats.scorer_leads import LinearFit, known_mean, leads_of
 
 NO_SYSTEM = -1
 _MOST_ON_SCALE = 0.9
@@ -88,7 +89,7 @@ class Scored:
             if self.are_votes:
                 found = self._fit.pulls
             elif self.analysis.study.criterion.compares:
-                found = _leads(self._means(None))
+                found = leads_of(self._means(None))
             else:
                 found = self._means(depth)
             self._by_post[depth] = found
@@ -99,7 +100,7 @@ class Scored:
         if self.are_votes:
             return self._fit.strengths
         values = self.by_post(depth)
-        return _mean(values - _mean(values, axis=0), axis=1)
+        return known_mean(values - known_mean(values, axis=0), axis=1)
 
     def row_of(self, entry: Entry) -> int:
         return int(self._entries[entry.systems[0]])
@@ -117,7 +118,7 @@ class Scored:
         if not study.criterion.compares:  # Ranks that nobody rated are no part of a figure.
             deepest = np.zeros(len(study.systems), np.int64)
             np.maximum.at(deepest, study.arrays.system, study.arrays.rank)
-            scores = scores.where(scores.rank <= deepest.clip(max=depth)[scores.system])
+            scores = scores.where(scores.rank <= deepest.clip(max=depth or MAX_RANK)[scores.system])
         cells = scores.system, scores.post, (len(study.systems), self.posts)
         means = ratio(cross_table(*cells, scores.value), cross_table(*cells))
         return np.stack(
@@ -125,35 +126,10 @@ class Scored:
         )
 
     @cached_property
-    def _fit(self) -> "_LinearFit":
-        votes, count = self.arrays, len(self.analysis.all_entries)
-        first, second = self._entries[votes.system], self._entries[votes.rival]
-        met = cross_table(first, second, (count, count))
-        met += met.T
-        solver = np.linalg.pinv(np.diag(met.sum(axis=1)) - met, rcond=1e-10, hermitian=True)
-
-        def summed(values: Floats) -> Floats:
-            won, lost = (
-                cross_table(each, votes.post, (count, self.posts), values)
-                for each in (first, second)
-            )
-            return solver @ (won - lost)
-
-        strengths = summed(votes.value - 0.5).sum(axis=1)
-        pulls = summed(votes.value - 0.5 - strengths[first] + strengths[second])
-        is_known = np.outer(met.any(axis=1), np.bincount(votes.post, minlength=self.posts) > 0)
-        return _LinearFit(
-            np.where(met.any(axis=1), strengths, np.nan),
-            np.where(is_known, pulls.round(12), np.nan),
-        )
-
-
-class _LinearFit(NamedTuple):
-    """A judge's votes fitted by least squares which, unlike Bradley-Terry, is always finite."""
-
-    strengths: Floats
-    pulls: Floats
-    """How far each post pulls each strength, [entries, posts]."""
+    def _fit(self) -> LinearFit:
+        votes, shape = self.arrays, (len(self.analysis.all_entries), self.posts)
+        sides = self._entries[votes.system], self._entries[votes.rival]
+        return LinearFit.of(votes.post, sides, votes.value, shape)
 
 
 def _as_arrays(
@@ -179,13 +155,3 @@ def _as_arrays(
         np.array(columns.get("value", ()), np.float64),
     )
     return arrays, len(every_post)
-
-
-def _leads(scores: Floats) -> Floats:
-    """Turn scores, [entries, posts], into the share of the others that each beats, less a half."""
-    signs = (np.sign(np.delete(own - scores, place, axis=0)) for place, own in enumerate(scores))
-    return np.stack([_mean(each, axis=0) / 2 for each in signs])
-
-
-def _mean(values: Floats, axis: int) -> Floats:
-    return ratio(np.nansum(values, axis=axis), np.isfinite(values).sum(axis=axis))

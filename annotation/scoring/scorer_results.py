@@ -89,15 +89,16 @@ class ScorerResults:
         if not self.analysis.entries:
             return None
         analysis, assisted = self.analysis, self.assisted
-        makers: dict[str, Callable[[], Table | None]] = {
+        makers: dict[str, Callable[[], Table]] = {
             "scorers": lambda: scorers.coverage_table(analysis, list(self.checks.values())),
             "tracking": self._tracking_table,
             "scorer-agreement": lambda: scorers.agreement_table(analysis, self._all, self._overall),
             "scorer-biases": lambda: scorers.biases_table(analysis, self._all),
-            "assisted": lambda: assisted and scorers.assisted_table(assisted),
-            "assisted-comparisons": lambda: assisted and scorers.assisted_comparisons(assisted),
         }
-        table = makers[name]()
+        if assisted:
+            makers["assisted"] = partial(scorers.assisted_table, assisted)
+            makers["assisted-comparisons"] = partial(scorers.assisted_comparisons, assisted)
+        table = makers[name]() if name in makers else None
         return table if table and table.rows else None
 
     def report(self) -> Json:

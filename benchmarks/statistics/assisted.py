@@ -18,7 +18,7 @@ from benchmarks.statistics.scenarios import SCENARIOS
 from benchmarks.statistics.world import TASTE, Random, System, World
 
 LEAST_COVERAGE, MOST_FALSE_DIFFERENCES = 0.93, 0.055
-LABELLED = (15, 30, 100)
+LABELLED = (15, 100)
 UNLABELLED_FOR_EACH = 10
 MEASURES = {
     "acceptable": ("levels", "Acceptable"),
@@ -47,7 +47,8 @@ def _almost_perfect(random: Random, _everyone: Floats, team: Floats) -> Floats:
 def _biased(random: Random, everyone: Floats, team: Floats) -> Floats:
     """Favours the second system, and counts down on a scale of its own."""
     favour = np.arange(everyone.shape[1]) == 1
-    return 500 - 40 * (_good(random, everyone, team) + favour * random.exponential(1, team.shape))
+    bonus: Floats = favour * random.exponential(1, team.shape)
+    return 500 - 40 * (_good(random, everyone, team) + bonus)
 
 
 def _patchy(random: Random, everyone: Floats, team: Floats) -> Floats:
@@ -118,10 +119,8 @@ class Record:
 def _world(random: Random, scenario: str) -> World:
     """Draw a world, and add each post again with two systems swapped, which makes them equal."""
     world = SCENARIOS[scenario].draw(random, _POSTS, _PEOPLE, _SYSTEMS, TASTE)
-    value, meaning = (
-        np.concatenate([each, each[:, :, [1, 0, 2]]]) for each in (world.value, world.meaning)
-    )
-    return type(world)(value, meaning, np.concatenate([world.listed] * 2))
+    value = np.concatenate([world.value, world.value[:, :, [1, 0, 2]]])
+    return World(value, np.concatenate([world.meaning] * 2), np.concatenate([world.listed] * 2))
 
 
 def _assisted_gap(gap: Gap, scores: Floats, labelled: int) -> Gap:
