@@ -6,6 +6,7 @@ from annotation.scoring.analysis import Analysis
 from annotation.scoring.measures import Measure
 from annotation.scoring.registry import Section
 from annotation.scoring.study import Study
+from annotation.scoring.vote_analysis import VoteAnalysis
 from annotation.stats.bradley_terry import STRENGTH, WIN_RATE
 from annotation.stats.estimates import MIN_POSTS, Claim
 from annotation.stats.gaps import Gap
@@ -48,6 +49,8 @@ def heading(analysis: Analysis, gap: Gap) -> str:
         return _("The main comparison")
     if set(analysis.named_pair).intersection(analysis.names_in(gap)):
         return _("Your comparison")
+    if isinstance(analysis, VoteAnalysis) and len(analysis.fit.ranking.islands) > 1:
+        return _("Two of the systems")  # With no ranking, none is the best.
     return _("The best two") if gap.second == 1 else _("The best two of those shown")
 
 

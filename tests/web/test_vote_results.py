@@ -214,6 +214,39 @@ def test_votes_with_no_texts_and_no_full_ranking_still_have_every_page(owner, up
     assert "texts are the same" not in pages["post"]
 
 
+def test_unconnected_systems_have_no_best_and_no_chart_of_strengths(owner, upload):
+    upload(met("x", "y", ["a", "b"]) + met("v", "w", ["a", "b"]))
+    page = owner.get(RESULTS).text
+    assert "never met each other" in page
+    assert not re.search("The best two|bars paper ranking", page)
+
+
+def test_the_drill_down_follows_seeds_and_exclusions(owner, api):
+    campaign = labelled_pairs(posts=10)
+    for system in campaign.systems.filter(name__in=["alpha", "beta"]):
+        api(f"/pairs/systems/{system.pk}", {"seed_of": "ours"})
+    api("/pairs/labelers/L2/exclude", {"reason": "Careless"})
+
+    def shown(query):
+        page = owner.get(f"{RESULTS}posts/?{query}").text
+        counts = re.search(r"All votes \S+ (\d+) Tie (\d+) \D+ (\d+)", words(page)).groups()
+        return sum(map(int, counts)), len(cases(page)), "L2" in "".join(cases(page))
+
+    assert shown("of=ours&against=gamma") == (40, 20, False)
+    assert shown("of=ours&against=gamma&excluded=kept") == (60, 20, True)
+    assert shown("of=alpha&against=beta&seeds=apart") == (20, 10, False)
+    assert "1–20 / 40" in owner.get(f"{RESULTS}posts/?of=ours").text
+    follow_every_link(owner)
+
+
+def test_the_job_for_automatic_measures_ends_well_where_votes_are_the_main_criterion(owner, work):
+    labelled_pairs(criteria=(BETTER, FLUENT))
+    owner.get(RESULTS)
+    work()
+    report = owner.get(f"{CAMPAIGN}results.json").json()
+    assert report["criteria"]["fluent"]["automatic"]["systems"].keys() == SKILLS.keys()
+
+
 def test_two_systems_that_never_met_lead_to_their_other_pairs(owner):
     labelled_pairs(baseline="alpha")
     page = owner.get(f"{RESULTS}posts/?of=beta&against=gamma").text

@@ -23,6 +23,7 @@ from annotation.scoring.exports.preferences import has_preference_texts
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES
 
 _COMMENTED_A_PAGE = 50
+_FEW_VOTES = 20_000
 _OF_A_TAB = ("criterion", "on", "of", "against", "rising", "numbers", "one", "other")
 
 
@@ -110,10 +111,12 @@ def category_switch(reading: ResultsRequest) -> list[Position]:
 
 
 def _preference_data(reading: ResultsRequest) -> Context:
-    """Offer preference data. Ratings can make millions of pairs, so they are counted if asked."""
-    if not has_preference_texts(reading.analysis.study):
+    """Offer preference data. Its pairs are counted unasked only where that is quick."""
+    if not has_preference_texts(study := reading.analysis.study):
         return {}
-    is_counted = reading.compares or "counts" in reading.asked
+    is_counted = "counts" in reading.asked or (
+        reading.compares and len(study.answers) <= _FEW_VOTES
+    )
     return {
         "has_preferences": True,
         "preference_counts": chosen_preferences(reading).counts.told() if is_counted else "",

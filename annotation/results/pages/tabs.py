@@ -18,7 +18,7 @@ from annotation.scoring.agreement import labeler_pairs
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.exports import files, methods, rows
 from annotation.scoring.tables import agreement as agreement_tables
-from annotation.scoring.tables.breakdown import OVERVIEW_TITLES
+from annotation.scoring.tables.breakdown import OVERVIEW_TITLES, categories_title
 from annotation.scoring.tables.comparisons import power_table
 from annotation.scoring.tables.table import Cell
 from models_core.errors import in_english
@@ -141,7 +141,7 @@ def automatic(reading: ResultsRequest) -> Context:
 def exports(reading: ResultsRequest) -> Context:
     results, analysis = reading.results, reading.analysis
     own = (name for name in results.table_names if name not in OVERVIEW_TITLES)
-    tables = {name: table.title for name in own if (table := results.table(name))}
+    tables = {name: title for name in own if (title := _title_of(results, name))}
     drawn = {name: _(files.CHARTS[name]) for name in results.contents.charts}
     if not analysis.study.has_ranks:
         drawn.pop("figure-2", None)
@@ -191,3 +191,11 @@ def verdict_matrix(analysis: Analysis, texts: list[list[str]] | None = None) -> 
                 "pair": {"first": first, "second": second},
             }
     return {"names": names, "matrix": list(zip(names, grid, strict=True))}
+
+
+def _title_of(results: files.Results, name: str) -> str:
+    """Give a table's title, or nothing if it is empty. That of categories needs no analysis."""
+    if name == "categories":
+        return categories_title(results.analysis)
+    table = results.table(name)
+    return table.title if table else ""

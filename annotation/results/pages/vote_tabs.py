@@ -21,9 +21,7 @@ def summary(reading: ResultsRequest) -> Context:
     return context | {
         "ranking": is_ranked
         and plots.ranking_plot(ranking_chart(analysis), analysis.measure.digits - 1),
-        "shares_note": _(
-            "These shares depend on which systems each one met. The ranking allows for that."
-        ),
+        "shares_note": _("Unlike strengths, these shares depend on which systems each one met."),
         "table": reading.results.table("leaderboard"),
         "levels": shares,
         "bars": plots.level_bars(shares),

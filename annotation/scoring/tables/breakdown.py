@@ -138,7 +138,11 @@ def categories_table(whole: Analysis, categories: Breakdown) -> Table:
     ]
     letters = _("Within a row, systems that share a letter cannot be told apart.")
     notes = [*_notes([whole], cells, letters), *_category_notes(whole, categories)]
-    return Table(_("By category: %s") % _title(whole), columns, rows, notes)
+    return Table(categories_title(whole), columns, rows, notes)
+
+
+def categories_title(whole: Analysis) -> str:
+    return _("By category: %s") % _title(whole)
 
 
 def _cells(analysis: Analysis, leads_to: Mapping[str, str]) -> dict[str, Cell]:
