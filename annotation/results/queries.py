@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from django.db.models import Exists, OuterRef, QuerySet
 from msgspec.json import decode
+from msgspec.structs import replace
 
 from annotation.campaigns.models import Campaign, Response
 from annotation.campaigns.queries import post_texts
@@ -17,6 +18,7 @@ from annotation.labelling.counting import Counted, Sheets, counted_work
 from annotation.labelling.models import ANSWERS, GROUP, LABELS, RATED, Assignment, Item, ItemKind
 from annotation.labelling.uploaded import uploaded_answers
 from annotation.results.about import about_campaign
+from annotation.results.order import dealing_order, post_rows
 from annotation.results.uploaded_archives import surplus_work
 from annotation.results.votes import Names, Voted, collected_votes, vote_table
 from annotation.scoring.study import Label, LazyTables, Rival, Study
@@ -39,23 +41,23 @@ def campaign_study(
         counted = counted or counted_work(campaign, with_excluded=with_excluded)
         rated, voted, awaited = _collected(campaign, counted)
     else:
-        (rated, voted), awaited = _uploaded(campaign, with_excluded), []
+        (rated, voted), awaited, counted = _uploaded(campaign, with_excluded), [], None
     about = about_campaign(campaign, with_excluded=with_excluded, awaited_posts=awaited)
+    posts = post_rows(campaign)
+    if counted and (order := dealing_order(campaign, posts, counted, set(awaited))):
+        about = replace(about, order=order)
 
     def table(criterion: Criterion) -> list[Label]:
         if criterion in asked_of(campaign.criteria, pair=True):
             return vote_table(voted, criterion)
         return _table(rated, criterion, campaign.criterion)
 
-    posts = campaign.posts.exclude(context="", category="").values_list(
-        "key", "context", "category"
-    )
     return Study(
         LazyTables(campaign.criteria, table),
         campaign.grouping,
         about,
-        contexts={key: context for key, context, _category in posts if context},
-        categories={key: category for key, _context, category in posts if category},
+        contexts={post.key: post.context for post in posts if post.context},
+        categories={post.key: post.category for post in posts if post.category},
         missing=campaign.missing_labels,
     )
 

@@ -199,7 +199,9 @@ class VoteAssistance(Assistance):
         if (win_rate := analysis.measure_of(WIN_RATE)) == self.measure:
             return gaps
         human = analysis.fit.gaps(analysis.full_ranking, WIN_RATE)
-        return list(map(agreeing_with, gaps, (self._assisted_gap(each, win_rate) for each in human)))
+        return list(
+            map(agreeing_with, gaps, (self._assisted_gap(each, win_rate) for each in human))
+        )
 
     def _estimate(self, entry: Entry, measure: Measure) -> Estimate:
         return self.analysis.fit.estimate(entry, measure.kind.key)

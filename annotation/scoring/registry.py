@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache, partial
+from typing import Any
 
 from annotation.criteria.base import Rating
 from annotation.scoring.scales import Band, Scale, scale_of
 from annotation.stats.estimates import TAIL_POSTS
 from annotation.stats.graded import level_gains
-from annotation.stats.quality import by_level
+from annotation.stats.quality import Worth, by_level
 from annotation.stats.scores import Scores, Statistic
 from models_core.errors import gettext as _
 from models_core.errors import gettext_noop
@@ -56,6 +57,8 @@ class MeasureKind(Statistic):
     """Whether only the systems of the recall pool have it."""
     undefined: str = NOT_THAT_DEEP
     """Why a system that has labels may lack it."""
+    worth: Worth | None = None
+    """What each answer counts for, if the measure is the mean of that."""
 
 
 @lru_cache(maxsize=256)
@@ -92,10 +95,14 @@ def share_of_band(band: Band) -> MeasureKind:
     )
 
 
+def _mean_of(key: str, worth: Worth, **more: Any) -> MeasureKind:
+    return MeasureKind(key, partial(Scores.mean, worth=worth), worth=worth, **more)
+
+
 def _acceptable(scale: Scale) -> Iterator[MeasureKind]:
-    yield MeasureKind(
+    yield _mean_of(
         "acceptable",
-        partial(Scores.mean, worth=by_level(scale.acceptable)),
+        by_level(scale.acceptable),
         section=Section.ACCEPTABLE,
         title=lambda: _("Acceptable"),
         meaning=lambda: _(
@@ -114,9 +121,9 @@ def _level_shares(scale: Scale) -> Iterator[MeasureKind]:
         else:
             is_bad = 2 * scale.worst_first.index(place) < len(scale.levels) - 1
         is_word = any(map(str.isalpha, name))  # "1@1" would say nothing.
-        return MeasureKind(
+        return _mean_of(
             f"level:{name}",
-            partial(Scores.mean, worth=lambda values: 1.0 * (values == place)),
+            lambda values: 1.0 * (values == place),
             direction=-1 if is_bad else 1,
             section=Section.LEVELS,
             title=lambda: name if is_word else _("Share of level {level}").format(level=name),
@@ -142,9 +149,9 @@ def _mean(scale: Scale) -> Iterator[MeasureKind]:
         return said.format(low=low, high=high)
 
     span = scale.bounds[1] - scale.bounds[0]
-    yield MeasureKind(
+    yield _mean_of(
         "mean",
-        partial(Scores.mean, worth=scale.numbers),
+        scale.numbers,
         bounds=lambda _scores: scale.bounds,
         direction=scale.direction,
         section=Section.MEANS,

@@ -24,7 +24,7 @@ def correlation_report(correlation: Correlation) -> Json:
 
 
 def about_report(study: Study) -> Json:
-    about: Json = msgspec.to_builtins(study.about)
+    about: Json = msgspec.to_builtins(msgspec.structs.replace(study.about, order=msgspec.UNSET))
     if not study.about.other_repeats:
         del about["other_repeats"]
     return about

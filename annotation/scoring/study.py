@@ -15,6 +15,7 @@ from msgspec import UNSET, Struct, UnsetType, structs
 from annotation.criteria.base import Criterion, Rating, Value
 from annotation.criteria.kinds import Criteria, ratings_in
 from annotation.scoring.choice import Choice, Skipped
+from annotation.scoring.dealt import DealingOrder
 from annotation.scoring.scorers import Scorers
 from annotation.stats.labels import NO_MEANING, Integers, Labels, combinations
 from annotation.stats.votes import Votes
@@ -125,6 +126,8 @@ class About(Struct, frozen=True, kw_only=True):
     recall_pool: tuple[str, ...] | None = None
     """The pool that its admins set up, or None for a labels file, which has no settings."""
     seed_of: dict[str, str] = {}
+    order: DealingOrder | UnsetType = UNSET
+    """It is known of a campaign that has a goal, is under way, or was closed unfinished."""
 
     @property
     def usual_choice(self) -> Choice:

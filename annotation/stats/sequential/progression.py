@@ -12,7 +12,7 @@ from annotation.stats.labels import Floats, Mask
 from annotation.stats.sequential.boundary import looks
 from annotation.stats.sequential.evidence import Evidence
 from annotation.stats.sequential.race import Race
-from annotation.stats.sequential.rule import Ending, Action, StoppingRule
+from annotation.stats.sequential.rule import Action, Ending, StoppingRule
 from annotation.stats.sequential.sums import Readout
 from annotation.stats.student import ALPHA
 
