@@ -61,7 +61,7 @@ class Yardstick(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Course:
+class StudyCourse:
     progression: Progression
     rule: StoppingRule
     names: list[str]
@@ -84,7 +84,7 @@ class Course:
         )
 
 
-def course_of(study: Study, measure: str = "") -> Course | None:
+def course_of(study: Study, measure: str = "") -> StudyCourse | None:
     """Replay a whole study under its own settings. `measure` stands in if it fixed none.
 
     There is no course if the order of its posts is unknown, if it has fewer than two systems, or
@@ -133,7 +133,7 @@ def course_of(study: Study, measure: str = "") -> Course | None:
     settled = min(max(order.settled, 0), len(order.posts))
     progression = follow(evidence, rule, settled, last=order.is_final)
     judgments = np.pad(evidence.judgments, (0, len(order.posts) - len(evidence.judgments)))
-    return Course(progression, rule, names, yardstick, order, judgments)
+    return StudyCourse(progression, rule, names, yardstick, order, judgments)
 
 
 def _rated(
