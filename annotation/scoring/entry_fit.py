@@ -86,7 +86,10 @@ class EntryFit:
         )
 
         def place(entry: Entry) -> tuple[float, ...]:
-            number, strength = self.numbers[entry], self.figure(entry, STRENGTH).value or 0
+            number, strength = self.numbers[entry], self.figure(entry, STRENGTH).value
+            if strength is None:  # Its share of the wins orders it within its tier.
+                wins, ties, losses = self.outcomes[number].sum(axis=0).tolist()
+                strength = (wins - losses) / max(1, wins + ties + losses)
             tier = direction * tiers.get(number, 0)
             return islands.get(number, np.inf), tier, -direction * round(strength, 9)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.scoring.analysis import Analysis, Entry, Figure
-from annotation.scoring.entry_fit import EntryFit
+from annotation.scoring.entry_fit import NEVER_MET, EntryFit
 from annotation.scoring.measures import Measure
 from annotation.scoring.sides import Sides
 from annotation.stats.bradley_terry import rank_ranges
@@ -80,6 +80,8 @@ class VoteAnalysis(Analysis):
         return [gap for gap in self.gaps if self._is_contradicted(gap)]
 
     def why_no_gap(self, gap: Gap, measure: Measure) -> str:
+        if len(self.fit.ranking.islands) > 1:
+            return _(NEVER_MET)
         unranked = (each for each in self.entries_in(gap) if self.figure(each, measure).reason)
         entry = next(unranked, None)
         return f"{entry.name}: {_(self.fit.lack(entry))}" if entry else ""

@@ -9,6 +9,7 @@ from annotation.scoring.measures import Measure
 from annotation.scoring.rating_analysis import TOP, RatingAnalysis
 from annotation.scoring.registry import NOT_THAT_DEEP, Section
 from annotation.scoring.study import Study
+from annotation.scoring.tables.cells import measure_cell
 from annotation.scoring.tables.notes import (
     criterion_notes,
     interval_notes,
@@ -76,10 +77,7 @@ def depth_measures(analysis: RatingAnalysis) -> list[Measure]:
 def figure_cell(analysis: RatingAnalysis, entry: Entry, measure: Measure) -> Cell:
     if (measure.depth or 0) > len(analysis.curve(entry, measure.kind)):
         return Cell.number(None, reason=_(NOT_THAT_DEEP))
-    figure, claim = analysis.figure(entry, measure), analysis.choice.claim
-    cell = Cell.of(figure, claim, factor=measure.factor, digits=measure.digits)
-    behind = {"on": measure.key, "of": entry.name}
-    return cell if cell.value is None else cell._replace(leads_to=behind)
+    return measure_cell(analysis, entry, measure)
 
 
 def automatic_keys(study: Study, automatic: Automatic | None) -> list[str]:

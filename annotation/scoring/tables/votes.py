@@ -2,9 +2,10 @@
 
 import math
 
-from annotation.scoring.analysis import Entry, Figure
+from annotation.scoring.analysis import Entry
 from annotation.scoring.controlled import ControlledRanking
 from annotation.scoring.sides import MOST_LABELERS, Leaning
+from annotation.scoring.tables.cells import measure_cell
 from annotation.scoring.tables.notes import (
     criterion_notes,
     interval_notes,
@@ -22,7 +23,7 @@ _MOST_NAMED_COLUMNS = 8
 
 
 def leaderboard(analysis: VoteAnalysis) -> Table:
-    claim, ranks = analysis.choice.claim, analysis.ranks(analysis.choice.claim)
+    ranks = analysis.ranks(analysis.choice.claim)
     strength, win_rate = map(analysis.measure_of, (STRENGTH, WIN_RATE))
     ranged = _("The best and the worst rank that the corrected tests allow.")
     elo = _("The strength with a mean of 1,000, where a lead of 400 is odds of ten to one.")
@@ -38,13 +39,7 @@ def leaderboard(analysis: VoteAnalysis) -> Table:
     ]
 
     def row(entry: Entry) -> list[Cell]:
-        own, rate = (
-            _leading(
-                Cell.of(figure, claim, factor=each.factor, digits=each.digits), entry, each.key
-            )
-            for each in (strength, win_rate)
-            for figure in [analysis.figure(entry, each)]
-        )
+        own, rate = (measure_cell(analysis, entry, each) for each in (strength, win_rate))
         record = analysis.record(entry)
         rank = "–".join(map(str, dict.fromkeys(ranks.get(entry, ()))))
         return [
@@ -61,7 +56,7 @@ def leaderboard(analysis: VoteAnalysis) -> Table:
     notes = [
         *_opening_notes(analysis),
         *interval_notes(analysis),
-        _("A range of ranks has every rank that the corrected tests allow."),
+        *[_("A range of ranks has every rank that the corrected tests allow.")] * bool(ranks),
         *seed_notes(analysis),
         *spread_notes(analysis),
     ]
@@ -147,20 +142,14 @@ def controlled_table(controlled: ControlledRanking) -> Table:
         Column("strength_controlled", strength.title, meaning, alike),
     ]
 
-    def cell(figure: Figure) -> Cell:
-        return Cell.of(figure, analysis.choice.claim, digits=strength.digits)
+    def row(entry: Entry) -> list[Cell]:
+        own = measure_cell(analysis, entry, strength)
+        before = None if own.value is None else analysis.full_ranking.index(entry) + 1
+        after = controlled.places[entry][1] if entry in controlled.places else None
+        beside = Cell.of(controlled.strength(entry), analysis.choice.claim, digits=strength.digits)
+        return [Cell(entry.name), Cell.number(before), own, Cell.number(after), beside]
 
-    rows = [
-        [
-            Cell(entry.name),
-            Cell.number(before),
-            _leading(cell(analysis.figure(entry, strength)), entry, STRENGTH),
-            Cell.number(after),
-            cell(controlled.strength(entry)),
-        ]
-        for entry in analysis.ranking
-        for before, after in [controlled.places.get(entry, (None, None))]
-    ]
+    rows = list(map(row, analysis.ranking))
     notes = [
         *_opening_notes(analysis),
         *controlled.effects * bool(controlled.places),
@@ -178,10 +167,6 @@ def controlled_table(controlled: ControlledRanking) -> Table:
 def record_columns(group: str) -> list[Column]:
     headings = {"wins": _("Wins"), "ties": _("Ties"), "losses": _("Losses")}
     return [Column(key, heading, group=group) for key, heading in headings.items()]
-
-
-def _leading(cell: Cell, entry: Entry, measure: str) -> Cell:
-    return cell if cell.value is None else cell._replace(leads_to={"on": measure, "of": entry.name})
 
 
 def _opening_notes(analysis: VoteAnalysis) -> list[str]:
