@@ -19,7 +19,7 @@ from annotation.stats.votes import Votes, mean_over
 from models_core.errors import gettext as _
 
 
-class Record(NamedTuple):
+class VoteRecord(NamedTuple):
     """How votes went for a system. It won those in which it was chosen."""
 
     wins: int
@@ -52,11 +52,11 @@ class VoteAnalysis(Analysis):
     def figure(self, entry: Entry, measure: Measure) -> Figure:
         return self.fit.figure(entry, measure.kind.key)
 
-    def record(self, entry: Entry, against: Entry | None = None) -> Record:
+    def record(self, entry: Entry, against: Entry | None = None) -> VoteRecord:
         """Counts an entry's votes against one other, or against all."""
         own = self.fit.outcomes[self.fit.numbers[entry]]
         counts = own[self.fit.numbers[against]] if against else own.sum(axis=0)
-        return Record(*counts.tolist())
+        return VoteRecord(*counts.tolist())
 
     def ranks(self, claim: Claim) -> dict[Entry, tuple[int, int]]:
         """Gives the best and the worst rank that the corrected tests allow each entry."""

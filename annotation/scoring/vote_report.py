@@ -17,7 +17,7 @@ from annotation.scoring.report import (
     power_report,
 )
 from annotation.scoring.sides import Leaning
-from annotation.scoring.vote_analysis import Record, VoteAnalysis
+from annotation.scoring.vote_analysis import VoteAnalysis, VoteRecord
 from annotation.stats.bradley_terry import STRENGTH, WIN_RATE
 from annotation.stats.estimates import Claim
 
@@ -70,7 +70,7 @@ def figures_report(analysis: VoteAnalysis, controlled: ControlledRanking | None 
 
 
 def _own(system: int, plain: EntryFit, controlled: EntryFit | None) -> Json:
-    entry, record = plain.entries[system], Record(*plain.outcomes[system].sum(axis=0).tolist())
+    entry, record = plain.entries[system], VoteRecord(*plain.outcomes[system].sum(axis=0).tolist())
     strength = plain.figure(entry, STRENGTH)
     beside = controlled and controlled.figure(controlled.entries[system], STRENGTH).value
     return {

@@ -48,8 +48,8 @@ class VoteAccount(Account):
             yield _design(protocol.pairs)
             yield from conduct(protocol, _SHOWN, _KEPT)
         whose = f" on {study.criterion.name}" * (len(study.criteria) > 1)
-        have_met = self._analysis.fit.outcomes.any(axis=2)
-        met, systems = have_met.sum() // 2, len(have_met)
+        counts = self._analysis.fit.outcomes
+        met, systems = counts.any(axis=2).sum() // 2, len(counts)
         yield (
             f"This gave {counted(len(votes.value), 'vote')}{whose}, with "
             f"{counted(int((votes.value == 0.5).sum()), 'tie')}, covering {met:,} of "
