@@ -30,8 +30,8 @@ COLUMNS = ("system", "scorer", "score", *_OPTIONAL)
 _ROLES = (*COLUMNS, OWN_SCORER, BEFORE_POST)
 _OWN = "score of "
 _OTHER_NAMES = {
-    "scorer": ("metric", "metric_name", "judge_model", "evaluator", "评分器", "指标"),
     "score": ("value", "得分", "分数", "分數"),
+    "scorer": ("metric", "metric_name", "judge_model", "evaluator", "评分器", "指标"),
 }
 _IN_A_LABELS_FILE = {"scorer": "labeler", "score": "label"}
 _NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
@@ -61,6 +61,8 @@ def _with_other_names(grid: Grid) -> Grid:
             own = [each for each in grid.headings if plain(each) in map(plain, names)]
             role = _IN_A_LABELS_FILE[column]
             borrowed = [grid.headings[index] for index in grid.find([role]).get(role, ())]
+            if not own + borrowed:  # With no score column, one called judge holds scores.
+                break
             usual |= dict.fromkeys(own or borrowed, column)
     # One choice of columns serves all of a command's files, so `score` may be the labels' label.
     as_scores = {role: column for column, role in _IN_A_LABELS_FILE.items()}

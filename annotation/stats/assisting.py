@@ -64,7 +64,8 @@ def correction(pulls: Floats, labelled: Floats, unlabelled: Floats) -> Correctio
     squares, weight = np.square(pulls), float(weights.mean())
     saved = max(0, 1 - np.square(pulls + added).sum() / squares.sum())
     unseen = MISJUDGED_POSTS * saved * np.square(squares).sum() / squares.sum()
-    return Correction(float(moves.mean()), added, weight**2 / len(rest) + unseen, weight / unit)
+    variance = float(weight**2 / len(rest) + unseen)
+    return Correction(float(moves.mean()), added, variance, float(weight / unit))
 
 
 def assisted(

@@ -4,17 +4,27 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
 import numpy as np
 
-from annotation.stats.assisting import assisted
+from annotation.stats.assisting import Influence, assisted
+from annotation.stats.bradley_terry import (
+    STRENGTH,
+    WIN_RATE,
+    Ranking,
+    RankingInfluence,
+    agreeing_with,
+)
 from annotation.stats.estimates import Claim, Estimate
 from annotation.stats.gaps import Gap, with_tests
 from annotation.stats.labels import Floats
+from annotation.stats.scorer_leads import LinearFit
 from annotation.stats.student import ALPHA
 from benchmarks.statistics.scenarios import SCENARIOS
+from benchmarks.statistics.votes.electorate import LENGTH_BIAS, Census, Electorate, Plan
 from benchmarks.statistics.world import TASTE, Random, System, World
 
 LEAST_COVERAGE, MOST_FALSE_DIFFERENCES = 0.93, 0.055
@@ -25,6 +35,7 @@ MEASURES = {
     "bounded": ("bounded-slider", "mean"),
     "skewed": ("skewed-slider", "mean"),
 }
+_KINDS = (*MEASURES, "votes")
 _SYSTEMS = [System(0.4, 1, 1), System(0.4, 1, 1), System(-0.2, 1, 1)]
 _POSTS, _PEOPLE, _TEAM = 3_000, 100, 3
 
@@ -123,9 +134,14 @@ def _world(random: Random, scenario: str) -> World:
     return World(value, np.concatenate([world.meaning] * 2), np.concatenate([world.listed] * 2))
 
 
-def _assisted_gap(gap: Gap, scores: Floats, labelled: int) -> Gap:
-    apart = scores[:, gap.first] - scores[:, gap.second]
-    estimate, _weight = assisted(gap.estimate, apart[:labelled], apart[labelled:])
+def _assisted_gap(
+    gap: Gap, scores: Floats, labelled: int, of_ranking: RankingInfluence | None = None
+) -> Gap:
+    apart, influence = scores[:, gap.first] - scores[:, gap.second], None
+    if of_ranking:
+        _posts, crossing, pulls = of_ranking
+        influence = Influence(crossing, pulls[:, [gap.first]] - pulls[:, [gap.second]])
+    estimate, _weight = assisted(gap.estimate, apart[:labelled], apart[labelled:], influence)
     return with_tests(replace(gap, estimate=estimate, intervals={}, p_values={}))
 
 
@@ -161,12 +177,66 @@ def ratings(measure: str, labelled: int, studies: int, seed: int) -> dict[str, R
     return records
 
 
+def votes(labelled: int, studies: int, seed: int) -> dict[str, Record]:
+    """Simulate studies in which three people vote on all pairs of each labelled post.
+
+    A scorer votes for the response that it scores higher.
+    """
+    random, plan = np.random.default_rng([seed, labelled]), Plan("all", 4, labelled, _TEAM)
+    electorate, records = _electorate(random), {each: Record() for each in SCORERS}
+    census, every = Census(electorate, plan, controlled=False), labelled * (1 + UNLABELLED_FOR_EACH)
+    at_large = census.figures(np.ones(_PEOPLE))[STRENGTH]
+    everyone = electorate.quality + LENGTH_BIAS[0] * electorate.length
+    post, (first, second) = np.arange(every).repeat(6), np.tile(plan.allowed.T, every)
+    for _ in range(studies):
+        posts = random.integers(len(everyone), size=every)
+        team = random.choice(_PEOPLE, _TEAM, replace=False)
+        own = census.figures(1.0 * np.isin(np.arange(_PEOPLE), team))[STRENGTH]
+        truths = {Claim.THESE: own, Claim.OTHERS: at_large}
+        ranking = Ranking(electorate.poll(random, plan, posts, team).votes, plan.systems)
+        human = {each: ranking.gaps(range(3), each) for each in (STRENGTH, WIN_RATE)}
+        influences = {each: ranking.influence(each) for each in human}
+        for scorer, record in records.items():
+            scores = SCORERS[scorer](random, everyone[posts], everyone[posts])
+            won = (1 + np.sign(scores[post, first] - scores[post, second])) / 2
+            cast = np.isfinite(won)
+            sides, shape = (first[cast], second[cast]), (plan.systems, every)
+            leads = LinearFit.of(post[cast], sides, won[cast], shape).pulls.T
+            _posts, crossing, pulls = influences[STRENGTH]
+            figure, _weight = assisted(
+                ranking.estimate(0, STRENGTH),
+                leads[:labelled, 0],
+                leads[labelled:, 0],
+                Influence(crossing, pulls[:, :1]),
+            )
+            record.figure(figure, {claim: each[0] for claim, each in truths.items()})
+            equal, apart, strengths = (
+                _assisted_gap(human[measure][pair], leads, labelled, influences[measure])
+                for measure, pair in ((WIN_RATE, 0), (WIN_RATE, 1), (STRENGTH, 1))
+            )
+            gaps = {claim: each[0] - each[2] for claim, each in truths.items()}
+            record.gap(agreeing_with(strengths, apart), gaps)
+            record.gap_of_equals(equal)
+    return records
+
+
+def _electorate(random: Random) -> Electorate:
+    """Draw an electorate whose first two systems are equal, in the same way as a world's."""
+    found = Electorate(random, np.array([0.3, 0.3, -0.2, -0.4]), _POSTS, _PEOPLE)
+    found.quality, found.length = (
+        np.concatenate([each, each[:, [1, 0, 2, 3]]]) for each in (found.quality, found.length)
+    )
+    found.taste[:, 1] = found.taste[:, 0]
+    return found
+
+
 def rows(
     measures: tuple[str, ...], sizes: tuple[int, ...], studies: int, seed: int
 ) -> Iterator[dict[str, Any]]:
     for measure in measures:
         for labelled in sizes:
-            records = ratings(measure, labelled, studies, seed)
+            simulate = votes if measure == "votes" else partial(ratings, measure)
+            records = simulate(labelled, studies, seed)
             for scorer, record in records.items():
                 facts = {"measure": measure, "labelled": labelled, "scorer": scorer}
                 yield facts | record.row(records["none"])
@@ -174,9 +244,7 @@ def rows(
 
 @click.command()
 @click.option("--studies", type=click.IntRange(50), default=5_000, show_default=True)
-@click.option(
-    "--measure", "measures", type=click.Choice(MEASURES), multiple=True, default=list(MEASURES)
-)
+@click.option("--measure", "measures", type=click.Choice(_KINDS), multiple=True, default=_KINDS)
 @click.option("--labelled", "sizes", type=click.IntRange(10), multiple=True, default=LABELLED)
 @click.option("--seed", type=click.IntRange(0), default=2023, show_default=True)
 def main(studies: int, measures: tuple[str, ...], sizes: tuple[int, ...], seed: int) -> None:
