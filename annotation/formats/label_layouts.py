@@ -34,7 +34,16 @@ from models_core.text.posts import POST_COLUMNS, pooled_text
 
 _OWN = "label of "
 _USUAL = ("post", "system", "response", "labeler", "label")
-COLUMNS = (*_USUAL, "criterion", "rank", "meaning", "model", "simulated", *POST_COLUMNS)
+COLUMNS = (
+    *_USUAL,
+    "criterion",
+    "rank",
+    "meaning",
+    "model",
+    "simulated",
+    "sequential",
+    *POST_COLUMNS,
+)
 _ROLES = (
     *(*_USUAL, "criterion", OWN_CRITERION, OWN_LABELER),
     *(BEFORE_POST, "post_id", "rank", "meaning", "context", "category", "reference"),

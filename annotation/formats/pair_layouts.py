@@ -34,7 +34,16 @@ RANKS = ("rank_a", "rank_b")
 OWN_COLUMNS = (*SYSTEMS, *RESPONSES, *RANKS, *CONVERSATIONS, "winner", *OUTCOMES)
 """The columns that only a pairs file has."""
 
-_COLUMNS = (*OWN_COLUMNS, "post", "labeler", "criterion", "turn", "simulated", *POST_COLUMNS)
+_COLUMNS = (
+    *OWN_COLUMNS,
+    "post",
+    "labeler",
+    "criterion",
+    "turn",
+    "simulated",
+    "sequential",
+    *POST_COLUMNS,
+)
 _ROLES = (
     *("post", *SYSTEMS, *RESPONSES, "labeler", "winner", "criterion", OWN_CRITERION, OWN_LABELER),
     *(BEFORE_POST, "post_id", *RANKS, "context", "category", *CONVERSATIONS, "turn", *OUTCOMES),

@@ -69,6 +69,15 @@ def store_settings(campaign: Campaign, archive: Archive, study: Study) -> None:
         store_automatic(campaign, automatic)
 
 
+def keep_as_sequential(campaign: Campaign, study: Study) -> None:
+    """Remember that a labels file was from a study with a goal, so that nothing is tested."""
+    sources = dict.fromkeys(study.every_system, "")
+    about = encode(About(sources=sources, sequential=True)).decode()
+    UploadedArchive.objects.create(
+        campaign=campaign, about=about, about_with_excluded=about, stand_ins=[]
+    )
+
+
 def surplus_work(campaign: Campaign, *, with_excluded: bool) -> set[tuple[str, str]]:
     """Give the post and labeler of work in the place of an excluded labeler who counts again."""
     if (archive := uploaded_archive(campaign)) is None:

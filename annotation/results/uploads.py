@@ -18,7 +18,12 @@ from annotation.labelling.uploaded import Answers, Shown, Uploaded, store_upload
 from annotation.limits import MAX_OVERLAP
 from annotation.results.automatic_job import current_measuring
 from annotation.results.pages.address import query_for
-from annotation.results.uploaded_archives import check_names, every_label, store_settings
+from annotation.results.uploaded_archives import (
+    check_names,
+    every_label,
+    keep_as_sequential,
+    store_settings,
+)
 from annotation.scoring.exports.archive import Archive, is_archive, read_archive
 from annotation.scoring.labels_file import LabelOptions, LabelsFile
 from annotation.scoring.study import Study, pseudonyms
@@ -71,6 +76,8 @@ def store_labels(
         campaign.missing_labels = study.missing
         if archive:
             store_settings(campaign, archive, study)
+        elif study.about.sequential:
+            keep_as_sequential(campaign, study)
     current_measuring(campaign)
     return campaign
 

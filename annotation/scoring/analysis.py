@@ -18,6 +18,7 @@ from annotation.scoring.capping import Family, cap_verdicts, families_of_categor
 from annotation.scoring.choice import Choice
 from annotation.scoring.measures import Measure
 from annotation.scoring.registry import Section
+from annotation.scoring.stopping.findings import Findings, findings_of
 from annotation.scoring.study import Study
 from annotation.stats.estimates import Claim, Estimate
 from annotation.stats.gaps import Gap
@@ -221,10 +222,46 @@ class Analysis(ABC):
     @cached_property
     def main_gap(self) -> Gap | None:
         """The chosen pair. Where one is not named, the best that is left stands in."""
-        names = [entry.name for entry in self.ranking]
-        named = [name for name in self.named_pair if name in names]
-        pair = set(list(dict.fromkeys([*named, *names]))[:2])
-        return next((gap for gap in self.gaps if set(self.names_in(gap)) == pair), None)
+        return self._gap_among(self.named_pair)
+
+    @property
+    def pilot(self) -> Gap | None:
+        """The main gap, as another study is planned by it."""
+        return self.main_gap and self.with_fixed_tests(self.main_gap)
+
+    def with_fixed_tests(self, gap: Gap) -> Gap:
+        """Gives a gap with the tests of a fixed sample, which a sequential study never reports."""
+        return gap
+
+    @property
+    def is_sequential(self) -> bool:
+        return self.whole.about.is_sequential
+
+    @property
+    def findings(self) -> Findings | None:
+        """What the study shows by bounds that allow for stopping, whatever this view has chosen."""
+        return findings_of(self.counted, "" if self.is_sequential else self.measure.key)
+
+    @property
+    def follows_goal(self) -> bool:
+        """Whether this view has the criterion, the posts, and the people that `findings` have."""
+        is_whole = self.study.criterion == self.whole.criterion and not self.choice.category
+        return is_whole and {"excluded", "seeds"}.isdisjoint(self.departures)
+
+    @property
+    def goal(self) -> Findings | None:
+        """The findings of a study with a goal, unless this view is of something else."""
+        return self.findings if self.is_sequential and self.follows_goal else None
+
+    def is_of_goal(self, measure: Measure) -> bool:
+        """Says whether `goal` has the verdicts on this measure."""
+        return False
+
+    def is_shown(self, gap: Gap) -> bool:
+        """Says whether the study's verdict is that these two differ."""
+        if self.goal and self.is_of_goal(self.measure):
+            return bool(self.goal.told_apart(*self.names_in(gap)))
+        return bool(gap.holds_for)
 
     def entries_in(self, gap: Gap) -> tuple[Entry, Entry]:
         return self.full_ranking[gap.first], self.full_ranking[gap.second]
@@ -232,6 +269,12 @@ class Analysis(ABC):
     def names_in(self, gap: Gap) -> tuple[str, str]:
         first, second = self.entries_in(gap)
         return first.name, second.name
+
+    def _gap_among(self, wanted: list[str]) -> Gap | None:
+        """Finds the gap between the first two of these that are shown, or else the best."""
+        names = [entry.name for entry in self.ranking]
+        pair = set(list(dict.fromkeys([*(each for each in wanted if each in names), *names]))[:2])
+        return next((gap for gap in self.gaps if set(self.names_in(gap)) == pair), None)
 
     def _family(self, gaps: list[Gap], pairs: Iterable[tuple[Entry, ...]]) -> Family:
         names = self.study.systems

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.rating_cautions import rating_cautions
+from annotation.scoring.stopping.sentences import sequential_cautions
 from annotation.scoring.vote_analysis import VoteAnalysis
 from annotation.scoring.vote_cautions import vote_cautions
 from annotation.stats.estimates import MIN_POSTS
@@ -38,7 +39,8 @@ def marks(analysis: Analysis) -> list[str]:
 def cautions(analysis: Analysis) -> list[str]:
     if not analysis.entries:
         return []
-    found = [*_of_the_view(analysis), *_too_little(analysis)]
+    found = list(sequential_cautions(analysis)) if analysis.is_sequential else []
+    found += [*_of_the_view(analysis), *_too_little(analysis)]
     if isinstance(analysis, RatingAnalysis):
         found += rating_cautions(analysis)
     elif isinstance(analysis, VoteAnalysis):
@@ -49,7 +51,7 @@ def cautions(analysis: Analysis) -> list[str]:
 def _of_the_view(analysis: Analysis) -> Iterator[str]:
     if category := analysis.choice.category:
         yield _("Only the posts of the category {name} are counted.").format(name=category)
-    if analysis.families > 1:
+    if analysis.families > 1 and not analysis.is_sequential:
         yield _(
             "Each corrected p is multiplied by {count}, for the whole study and for each category "
             "that has {least} posts or more (Bonferroni’s correction)."
@@ -78,7 +80,7 @@ def _of_the_view(analysis: Analysis) -> Iterator[str]:
 
 
 def _too_little(analysis: Analysis) -> Iterator[str]:
-    if (posts := analysis.rated_posts) < MIN_POSTS:
+    if (posts := analysis.rated_posts) < MIN_POSTS and not analysis.is_sequential:
         few = _("Intervals and tests need {least} posts. These figures rest on {posts}.")
         yield few.format(least=MIN_POSTS, posts=posts)
     if len(analysis.study.labelers) == 1:

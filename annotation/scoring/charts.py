@@ -34,8 +34,12 @@ class Look(NamedTuple):
 
     @classmethod
     def of(cls, entry: Entry) -> "Look":
+        return cls.at(entry.style)
+
+    @classmethod
+    def at(cls, place: int) -> "Look":
         """No two of the first 64 are alike, and those of one colour differ in shape and fill."""
-        lap, colour = divmod(entry.style, len(_COLOURS))
+        lap, colour = divmod(place, len(_COLOURS))
         marker = _MARKERS[(colour + lap + lap // len(_MARKERS)) % len(_MARKERS)]
         return cls(_COLOURS[colour], marker, lap % 2 == 1)
 
@@ -53,6 +57,15 @@ class Series(Struct):
     points: list[Point]
     flat: bool = False
     """A reference line: its one point holds at every k."""
+    is_cut_off: bool = False
+    """Whether it ends where its system was dropped."""
+
+
+class Guide(NamedTuple):
+    """A dashed line across a panel."""
+
+    value: float
+    label: str
 
 
 class Panel(Struct):
@@ -60,6 +73,9 @@ class Panel(Struct):
     title: str
     series: list[Series]
     colour: str = ""
+    guides: list[Guide] = []
+    window: tuple[float, float] | None = None
+    """The least and the greatest value to show, if that is not all."""
 
     @property
     def deepest(self) -> int:
@@ -80,7 +96,7 @@ class Panel(Struct):
 
 
 class Chart(Struct):
-    kind: Literal["depth", "ranking", "levels"]
+    kind: Literal["depth", "ranking", "levels", "closing"]
     panels: list[Panel]
     title: str
     stamp: str

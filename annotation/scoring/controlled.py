@@ -32,11 +32,18 @@ class ControlledRanking:
         self.fit = EntryFit(analysis.votes, analysis.all_entries, gaps)
 
     def strength(self, entry: Entry) -> Figure:
-        return self.fit.figure(entry, STRENGTH)
+        return self._as_shown(self.fit.figure(entry, STRENGTH))
 
-    @cached_property
+    @property
     def coefficients(self) -> dict[str, Figure]:
         """What twice as much of each covariate adds to a response's log odds."""
+        return {key: self._as_shown(each) for key, each in self._coefficients.items()}
+
+    def _as_shown(self, figure: Figure) -> Figure:
+        return figure._replace(intervals={}) if self.analysis.is_sequential else figure
+
+    @cached_property
+    def _coefficients(self) -> dict[str, Figure]:
         figures = (Figure.at_each_depth(e, _NO_EFFECT)[0] for e in self.fit.ranking.coefficients)
         return dict(zip(COVARIATES, figures, strict=True))
 
@@ -82,14 +89,14 @@ class ControlledRanking:
 
     @property
     def _style_matters(self) -> bool:
-        ends = (each.intervals.get(Claim.THESE, (0, 0)) for each in self.coefficients.values())
+        ends = (each.intervals.get(Claim.THESE, (0, 0)) for each in self._coefficients.values())
         return any(low * high > 0 for low, high in ends)
 
     def _on_order(self) -> str:
         """Name the systems that move, unless they are only near-equals that change places."""
         analysis, places = self.analysis, self.places
         moved = [each for each in analysis.ranking if len(set(places.get(each, ()))) > 1]
-        told_apart = (analysis.entries_in(gap) for gap in analysis.gaps if gap.holds_for)
+        told_apart = (analysis.entries_in(gap) for gap in analysis.gaps if analysis.is_shown(gap))
         overturns = any(
             places[first][1] > places[second][1]
             for first, second in told_apart
@@ -108,7 +115,7 @@ class ControlledRanking:
 
     def _on_main_gap(self) -> str:
         analysis, gap = self.analysis, self.analysis.main_gap
-        if not (gap and gap.holds_for and self._style_matters):
+        if not (gap and analysis.is_shown(gap) and self._style_matters):
             return ""
         [left] = self.fit.gaps(analysis.entries_in(gap), STRENGTH)
         ends = left.intervals.get(Claim.THESE)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from msgspec import structs
+from msgspec import UNSET, structs
 
 from annotation.criteria.base import Criterion, Rating, Value
 from annotation.criteria.default import QUALITY
@@ -161,9 +161,15 @@ def _whole(
     """Add to a study what its file says of the posts, and of where the labels came from."""
     if not any(study.tables.values()):
         raise rows[0].file.error(_("it has no label that can be scored."))
-    said = {row.cells.get("simulated", "") for row in rows}
-    about = About(simulated=any(each.strip().lower() == "yes" for each in said))
+    about = About(
+        simulated=_says_yes(rows, "simulated"), sequential=_says_yes(rows, "sequential") or UNSET
+    )
     return LabelsFile(with_posts(replace(study, about=about), posts), posts, listed)
+
+
+def _says_yes(rows: Sequence[Row], column: str) -> bool:
+    said = {row.cells.get(column, "") for row in rows}
+    return any(each.strip().lower() == "yes" for each in said)
 
 
 def joined(study: Study, files: Sequence[LabelsFile]) -> LabelsFile:

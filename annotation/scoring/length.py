@@ -1,6 +1,7 @@
 """Each system's length, and whether length explains the gap between two."""
 
 import math
+from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -31,6 +32,8 @@ class Explains(StrEnum):
     NO_OVERLAP = "no_overlap"
     UNTESTED = "untested"
     SKIPPED = "skipped"
+    MAYBE_SOME = "maybe_some"
+    DESCRIBED = "described"
 
 
 class Wording(NamedTuple):
@@ -65,6 +68,14 @@ WORDINGS = {
     ),
     Explains.UNTESTED: Wording(
         gettext_noop("Cannot tell"), gettext_noop("Too few posts or labelers for a test.")
+    ),
+    Explains.MAYBE_SOME: Wording(
+        gettext_noop("Maybe some of it"),
+        gettext_noop("Length could explain some or all of the gap."),
+    ),
+    Explains.DESCRIBED: Wording(
+        gettext_noop("Not tested"),
+        gettext_noop("The study stops by its own results, so the gap at equal length has no test."),
     ),
     Explains.SKIPPED: Wording(
         gettext_noop("Cannot tell"),
@@ -112,21 +123,26 @@ class LengthAnalysis:
         )
         pair = first.systems, second.systems, posts
         longer_on = lengths.longer_on(*pair)
-        if not gap.p_values:
+        if not analysis.with_fixed_tests(gap).p_values:
             return AdjustedGap(gap, longer_on, Explains.UNTESTED)
         if not analysis.as_labelled.answered_by(systems)[posts].all():
             return AdjustedGap(gap, longer_on, Explains.SKIPPED)
         if not lengths.overlap(*pair):
             return AdjustedGap(gap, longer_on, Explains.NO_OVERLAP)
         parts = lengths.adjust(gap, *pair)
-        if gap.holds_for is None:
+        if not analysis.is_shown(gap):
             explains = Explains.NO_GAP
         elif _is_surely_part(parts.left, gap):
             explains = Explains.PART if _is_surely_part(parts.explained, gap) else Explains.NONE
         else:
             is_length = _is_surely_part(parts.explained, gap)
             explains = Explains.MAYBE_ALL if is_length else Explains.UNSURE
-        return AdjustedGap(gap, longer_on, explains, parts.left)
+        if not analysis.is_sequential:
+            return AdjustedGap(gap, longer_on, explains, parts.left)
+        # Ordinary intervals can raise a doubt here, but they cannot clear length or be reported.
+        is_in_doubt = explains in {Explains.PART, Explains.MAYBE_ALL}
+        explains = Explains.MAYBE_SOME if is_in_doubt else Explains.DESCRIBED
+        return AdjustedGap(gap, longer_on, explains, replace(parts.left, intervals={}))
 
     def verdict(self, adjusted: AdjustedGap) -> list[str]:
         """Say whether length explains a gap, and then give the grounds."""
@@ -148,6 +164,11 @@ class LengthAnalysis:
             Claim.OTHERS: _("Allowing for other labelers, that interval is {low} to {high}."),
         }
         gaps = {"plain": measure.amount(plain.value), "left": measure.amount(left.value)}
+        if analysis.is_sequential:
+            described = _(
+                "{first} less {second} is {plain} as labelled, and {left} at equal length."
+            )
+            sentences.append(described.format(**gaps, first=first, second=second))
         for claim, ends in left.intervals.items():
             low, high = map(measure.written, ends)
             facts = gaps | {"first": first, "second": second, "low": low, "high": high}
@@ -164,9 +185,10 @@ class LengthAnalysis:
         """What must stand beside the main comparison's verdict, if length may be behind it."""
         gap, doubts = (
             self.analysis.main_gap,
-            {Explains.PART, Explains.MAYBE_ALL, Explains.NO_OVERLAP},
+            {Explains.PART, Explains.MAYBE_ALL, Explains.MAYBE_SOME, Explains.NO_OVERLAP},
         )
-        is_in_doubt = gap and gap.holds_for and self._main and self._main.explains in doubts
+        is_shown = gap and self.analysis.is_shown(gap)
+        is_in_doubt = is_shown and self._main and self._main.explains in doubts
         return self.main_verdict[0] if is_in_doubt else ""
 
     @cached_property

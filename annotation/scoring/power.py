@@ -8,8 +8,9 @@ from annotation.scoring.analysis import Analysis
 from annotation.scoring.pair_plans import PairPlan
 from annotation.scoring.sizing import sizing_of
 from annotation.stats.crossing import VarianceComponents
-from annotation.stats.estimates import Claim
+from annotation.stats.estimates import MIN_POSTS, Claim
 from annotation.stats.power import Design, posts_needed, smallest_gap
+from annotation.stats.sequential.spreading import FULL_SHARE
 from annotation.stats.student import ALPHA
 from models_core.errors import gettext_noop
 
@@ -48,6 +49,8 @@ class PowerAnalysis:
     wanted_gap: float | None = None
     pairs: PairPlan | None = None
     """Which pairs are voted on, if the criterion is a preference."""
+    spread_from: int = 0
+    """If most posts have one labeler, the overlap of the few others."""
 
     @cached_property
     def as_planned(self) -> Option:
@@ -111,14 +114,16 @@ class PowerAnalysis:
     def _option(self, design: Design) -> Option:
         gaps = {claim: smallest_gap(self.sources, design, claim, self._alpha) for claim in Claim}
         possible = {claim: gap if gap and gap <= self.span else None for claim, gap in gaps.items()}
-        tasks = design.posts * design.overlap
+        tasks: float = design.posts * design.overlap
+        if self.spread_from and design.overlap == 1:
+            tasks *= 1 + FULL_SHARE * (self.spread_from - 1)
         votes = round(tasks * self.pairs.pairs) if self.pairs else None
         return Option(design, tasks * self.seconds_a_task / 3600, possible, votes)
 
 
 def power_analysis(analysis: Analysis) -> PowerAnalysis:
     """Plans the study, with the labels so far as its pilot if they are enough."""
-    study, kind, gap = analysis.study, analysis.measure.kind, analysis.main_gap
+    study, kind, gap = analysis.study, analysis.measure.kind, analysis.pilot
     seed_of = analysis.choice.seed_of
     # Until labelling is over, a system with no labels yet will be compared too.
     awaited = analysis.every_system if study.about.interim or not study.answers else study.systems
@@ -129,14 +134,26 @@ def power_analysis(analysis: Analysis) -> PowerAnalysis:
     if gap:
         design = design._replace(same_labelers=gap.same_labelers, seeds=gap.estimate.seed_spreads)
     seconds = study.about.protocol.seconds_a_task if study.about.protocol else sizing.pace
+    if spread_from := study.about.spread_from:
+        design = design._replace(overlap=1)
     power = PowerAnalysis(
-        design, comparisons, seconds, assumed, assumed._fields, kind.span, pairs=sizing.pairs
+        design,
+        comparisons,
+        seconds,
+        assumed,
+        assumed._fields,
+        kind.span,
+        pairs=sizing.pairs,
+        spread_from=spread_from,
     )
     if gap is None or not gap.p_values or gap.telling_posts < _FEWEST_TELLING_POSTS:
         return power
     crossing, found = gap.estimate.crossing, sizing.measured_by(gap)
     power = replace(power, design=power.design.with_tails_of(gap))
-    unknown = ("noise",) if crossing.overlap < _LEAST_OVERLAP else ()
+    # Spreading has little overlap on average, but it can have enough posts with the full overlap.
+    is_parted = crossing.posts * (crossing.overlap - 1) >= MIN_POSTS * max(1, spread_from - 1)
+    is_parted = is_parted if spread_from else crossing.overlap >= _LEAST_OVERLAP
+    unknown = () if is_parted else ("noise",)
     if Claim.OTHERS not in gap.p_values:
         found = found._replace(labelers=assumed.labelers)
         return replace(power, sources=found, assumed=("labelers", *unknown))

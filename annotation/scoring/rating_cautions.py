@@ -68,7 +68,7 @@ def _standardising(analysis: RatingAnalysis) -> Iterator[str]:
 
 
 def _uneven_posts(analysis: RatingAnalysis) -> Iterator[str]:
-    if analysis.common_posts.all():
+    if analysis.common_posts.all() or analysis.is_sequential:
         return
     awaited = len(analysis.study.about.awaited_posts)
     sentences = {
@@ -140,7 +140,7 @@ def _unlike_for_like(analysis: RatingAnalysis) -> Iterator[str]:
             "Some systems had labelers that others lacked, so the rows are not strictly "
             "comparable. Each comparison uses the labelers who rated both."
         )
-    unlike = [gap for gap in analysis.gaps if not gap.same_labelers]
+    unlike = [gap for gap in analysis.gaps if not (gap.same_labelers or analysis.is_sequential)]
     if unlike and all(gap.same_people for gap in unlike):
         yield _(
             "Labelers, who may differ in strictness, gave different shares of some systems' "

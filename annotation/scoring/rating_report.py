@@ -44,8 +44,10 @@ def figures_report(analysis: RatingAnalysis) -> Json:
     """Gives the part that comes from the labels alone."""
     study = analysis.study
     systems = _each_alone(analysis)
-    common: Json = {"posts": 0, "systems": {}}
-    if study.answers:
+    common: Json | None = {"posts": 0, "systems": {}}
+    if analysis.is_sequential:  # They are the first few, whose labels decided who was dropped.
+        common = None
+    elif study.answers:
         shared = analysis.as_labelled.answered_by(range(len(systems)))
         on_shared = systems if shared.all() else _each_alone(analysis, shared)
         common = {"posts": int(shared.sum()), "systems": on_shared}

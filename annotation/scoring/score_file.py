@@ -85,6 +85,11 @@ def score_file(
         seed=seed,
         assist=assist,
     )
+    if study.about.is_sequential and posts not in {None, "own"}:
+        raise UserError(
+            "This study dealt some systems on fewer posts, so each is scored on its own. Leave "
+            "out --posts."
+        )
     analysis = analyse(study, choice, counted if with_excluded else None)
     reported = [analysis.study.criterion] if choice.criterion else study.ratings
     if all(each.compares for each in reported):

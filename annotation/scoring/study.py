@@ -18,6 +18,7 @@ from annotation.scoring.choice import Choice, Skipped
 from annotation.scoring.dealt import DealingOrder
 from annotation.scoring.scorers import Scorers
 from annotation.stats.labels import NO_MEANING, Integers, Labels, combinations
+from annotation.stats.sequential.rule import Goal
 from annotation.stats.votes import Votes
 from models_core.errors import UserError
 from models_core.errors import gettext as _
@@ -126,8 +127,22 @@ class About(Struct, frozen=True, kw_only=True):
     recall_pool: tuple[str, ...] | None = None
     """The pool that its admins set up, or None for a labels file, which has no settings."""
     seed_of: dict[str, str] = {}
+    sequential: bool | UnsetType = UNSET
+    """Set if a labels file says that it is from a study with a goal, whose order it lacks."""
     order: DealingOrder | UnsetType = UNSET
     """It is known of a campaign that has a goal, is under way, or was closed unfinished."""
+
+    @property
+    def is_sequential(self) -> bool:
+        """Whether its own labels decided which systems were dealt, and when it ended."""
+        aim = self.order and self.order.aim
+        return bool(self.sequential or (aim and aim.goal != Goal.MEASURE))
+
+    @property
+    def spread_from(self) -> int:
+        """The overlap of the few posts that have several labelers, or 0 unless it was spread."""
+        aim, overlap = self.order and self.order.aim, self.protocol.overlap if self.protocol else 0
+        return overlap if aim and aim.spread and overlap > 1 else 0
 
     @property
     def usual_choice(self) -> Choice:
@@ -281,6 +296,11 @@ class Study:
     def count_style(self) -> Callable[[str], tuple[int, int]]:
         """Counts a response's words and its marks of Markdown, in the same way."""
         return cache(words_and_marks)
+
+    @cached_property
+    def replayed(self) -> dict[str, object]:
+        """Keeps what replaying its course has found, for all criteria and categories."""
+        return {}
 
     def under_pseudonyms(self) -> "Study":
         names = pseudonyms({each.labeler for table in self.tables.values() for each in table})

@@ -5,6 +5,7 @@ import math
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.measures import Measure
 from annotation.scoring.registry import Section
+from annotation.scoring.stopping import sentences as sequential
 from annotation.scoring.study import Study
 from annotation.scoring.vote_analysis import VoteAnalysis
 from annotation.stats.bradley_terry import STRENGTH, WIN_RATE
@@ -25,13 +26,35 @@ def written_p(p: float) -> str:
 
 
 def short_verdict(gap: Gap) -> str:
-    if gap.holds_for is None:
+    return claim_in_short(gap.holds_for)
+
+
+def claim_in_short(claim: Claim | None) -> str:
+    if claim is None:
         return _("Cannot tell")
-    return _("Others too") if gap.holds_for == Claim.OTHERS else _("These labelers only")
+    return _("Others too") if claim == Claim.OTHERS else _("These labelers only")
+
+
+def main_verdict(analysis: Analysis) -> list[str]:
+    """Words what the study shows: of its goal if it has one, and else of the main comparison."""
+    if analysis.goal:
+        return sequential.goal_verdict(analysis.goal)
+    return verdict(analysis, analysis.main_gap) if analysis.main_gap else []
+
+
+def chosen_verdict(analysis: Analysis) -> list[str]:
+    """Words the main comparison of a study with a goal, if a reader chose it or its measure."""
+    if not (analysis.goal and (gap := analysis.main_gap)):
+        return []
+    usual, choice = analysis.study.about.usual_choice, analysis.choice
+    is_usual = (choice.first, choice.second) == (usual.first, usual.second)
+    return [] if is_usual and analysis.is_of_goal(analysis.measure) else verdict(analysis, gap)
 
 
 def verdict(analysis: Analysis, gap: Gap) -> list[str]:
     """Words the finding, its grounds, and what must be said beside them."""
+    if analysis.is_sequential:
+        return sequential.pair_verdict(analysis, gap)
     said = [*finding(analysis, gap), *analysis.remarks_on(gap)]
     return [*said, *_correction(analysis, gap), _scope(gap)] if gap.p_values else said
 
@@ -56,6 +79,8 @@ def heading(analysis: Analysis, gap: Gap) -> str:
         return _("Your comparison")
     if isinstance(analysis, VoteAnalysis) and len(analysis.fit.ranking.islands) > 1:
         return _("Two of the systems")  # With no ranking, none is the best.
+    if analysis.is_sequential and analysis.findings:
+        return _("The leader and its nearest rival")
     return _("The best two") if gap.second == 1 else _("The best two of those shown")
 
 

@@ -62,7 +62,7 @@ def _no_scale(analysis: VoteAnalysis) -> Iterator[str]:
             "All votes between some groups of systems went one way, so these have no finite "
             "strength: {names}."
         ).format(names=names(others))
-    if len(ranking.tiers) > 1:
+    if len(ranking.tiers) > 1 and not analysis.is_sequential:
         yield _("A system with no strength is compared with another by their own votes alone.")
     if len(ranking.tiers) > 1 and ranking.ranked:
         yield _("Strengths and win rates rest on the votes among the systems that have them.")
@@ -70,7 +70,7 @@ def _no_scale(analysis: VoteAnalysis) -> Iterator[str]:
 
 def _thin(analysis: VoteAnalysis) -> Iterator[str]:
     few = [each.name for each in analysis.ranking if analysis.rated_posts_of(each) < MIN_POSTS]
-    if few and analysis.rated_posts >= MIN_POSTS:
+    if few and analysis.rated_posts >= MIN_POSTS and not analysis.is_sequential:
         yield _(
             "Intervals and tests need {least} posts, and these systems have votes on fewer: "
             "{names}."

@@ -13,6 +13,8 @@ from annotation.scoring.advice import advice
 from annotation.scoring.exports.files import Results
 from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.scorer_results import ScorerResults
+from annotation.scoring.stopping.effort import effort_sentences
+from annotation.scoring.stopping.sentences import stopping_verdict
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES
 from annotation.scoring.tables.table import Cell, Table
 
@@ -47,6 +49,7 @@ def print_results(results: Results) -> None:
     if not results.criteria:
         say(results.caveats(results.contents.leading_table))
     layouts = {
+        "standing": _whole,
         "table-1": _by_group,
         "leaderboard": _whole,
         **({"matrix": _whole} if len(analysis.entries) <= _MOST_TO_LIST else {}),
@@ -55,6 +58,7 @@ def print_results(results: Results) -> None:
         "agreement": _turned,
         **({"sides": _whole} if len(study.labelers) <= _MOST_TO_LIST else {}),
         "categories": _side_by_side,
+        "decisions": _whole,
     }
     for name, layout in layouts.items():
         if table := results.table(name):
@@ -62,15 +66,22 @@ def print_results(results: Results) -> None:
                 console.print("", part)
             say(table.footnotes)
     rival = analysis.gap_to_best_rival if isinstance(analysis, RatingAnalysis) else None
-    for gap in filter(None, (analysis.main_gap, rival)):
+    paragraphs = [
+        verdicts.main_verdict(analysis),
+        verdicts.chosen_verdict(analysis),
+        list(effort_sentences(analysis.goal)) if analysis.goal else [],
+        stopping_verdict(analysis),
+        verdicts.verdict(analysis, rival) if rival else [],
+    ]
+    for sentences in filter(None, paragraphs):
         console.print()
-        say(verdicts.verdict(analysis, gap))
+        say(sentences)
     if analysis.main_gap and results.lengths:
         console.print()
         say(results.lengths.main_verdict)
     if results.criteria and results.controlled and results.length_caution:
         say([results.length_caution])
-    if analysis.main_gap:
+    if analysis.main_gap and not analysis.is_sequential:
         console.print()
         say(advice(analysis, results.power))
     if analysis.whole.scorers:

@@ -9,8 +9,10 @@ from typing import Any, Literal
 from annotation.scoring.exports.files import Results
 from annotation.scoring.exports.preferences import PreferenceData
 from annotation.scoring.score_file import score_file
+from annotation.scoring.stopping.sentences import stopping_verdict
+from annotation.scoring.stopping.spreading import spreading_advice
 from annotation.scoring.tables.table import Table
-from annotation.scoring.verdicts import verdict
+from annotation.scoring.verdicts import main_verdict
 from models_core.errors import UserError
 from models_core.files.source import UserFile
 from models_core.settings import check_range
@@ -48,12 +50,22 @@ class StudyResults:
 
     @property
     def verdict(self) -> str:
-        """What the main comparison shows, in words. With one system it is empty."""
+        """What the goal or else the main comparison shows, in words. One system has none."""
         analysis = self._results.analysis
-        if not analysis.main_gap:
+        if not (said := main_verdict(analysis)):
             return ""
         named = [f"{analysis.study.criterion.name}:"] if self._results.criteria else []
-        return " ".join([*named, *verdict(analysis, analysis.main_gap)])
+        return " ".join([*named, *said])
+
+    @property
+    def stopping(self) -> str:
+        """Whether an unfinished ordinary study is safe to stop on. For any other it is empty."""
+        return " ".join(stopping_verdict(self._results.analysis))
+
+    @property
+    def spreading(self) -> str:
+        """Whether one labeler a post would save judgments, with this study as the pilot."""
+        return " ".join(spreading_advice(self._results.analysis, self._results.power))
 
     @property
     def scorer_verdicts(self) -> dict[str, str]:
@@ -116,8 +128,8 @@ class StudyResults:
         return self._results.contents.leading_table, "agreement"
 
     def _summary(self) -> list[Table | str]:
-        tables = filter(None, map(self._results.table, self._leading_tables))
-        return [*self.cautions, *tables, *filter(None, [self.verdict])]
+        tables = filter(None, map(self._results.table, ("standing", *self._leading_tables)))
+        return [*self.cautions, *tables, *filter(None, [self.verdict, self.stopping])]
 
 
 def score(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from annotation.scoring.charts import Chart, Panel, Point, Series
+from annotation.scoring.charts import MAX_BANDS, Chart, Panel, Point, Series
 from annotation.scoring.tables.table import Cell
 
 Json = dict[str, object]
@@ -76,6 +76,40 @@ def depth_plot(panel: Panel) -> Json:
         "x_ticks": [(x(k), k) for k in panel.depth_ticks],
         "y_ticks": up.ticks(_BOTTOM, _TOP),
         "lines": [line(series) for series in panel.series if series.points],
+    }
+
+
+def closing_plot(chart: Chart) -> Json:
+    """Places bounds against judgments, in percent of the plot, so that they fit any screen."""
+    [panel] = chart.panels
+    assert panel.window
+    across, up = Axis(0, panel.deepest * 1.03), Axis(*panel.window)
+
+    def x(judgments: float) -> float:
+        return across.along(judgments, 0, 100)
+
+    def y(value: float) -> float:
+        return up.along(value, 100, 0)
+
+    def line(series: Series) -> Json:
+        points, last = series.points, series.points[-1]
+        outline = [(p.k, p.low) for p in points] + [(p.k, p.high) for p in reversed(points)]
+        return {
+            "series": series,
+            "path": " ".join(f"{x(point.k)},{y(point.value)}" for point in points),
+            "band": " ".join(f"{x(judgments)},{y(value)}" for judgments, value in outline),
+            "end": (x(last.k), y(last.value)),
+        }
+
+    return {
+        "chart": chart,
+        "title": panel.title,
+        "banded": len(panel.series) <= MAX_BANDS,
+        "x_ticks": across.ticks(0, 100),
+        "y_ticks": up.ticks(100, 0),
+        "zero": y(0),
+        "guides": [(y(guide.value), guide.label) for guide in panel.guides],
+        "lines": list(map(line, panel.series)),
     }
 
 

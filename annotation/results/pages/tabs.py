@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotation.campaigns.models import Event
 from annotation.campaigns.queries import fills_with_seen_posts
 from annotation.labelling.progress import campaign_progress
-from annotation.results.pages import plots
+from annotation.results.pages import goal, plots
 from annotation.results.pages.request import ResultsRequest
 from annotation.results.queries import campaign_study
 from annotation.scoring import charts, verdicts
@@ -17,6 +17,8 @@ from annotation.scoring.advice import advice, for_wanted_gap
 from annotation.scoring.agreement import labeler_pairs
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.exports import files, methods, rows
+from annotation.scoring.stopping.sentences import stopping_verdict
+from annotation.scoring.stopping.spreading import spreading_advice
 from annotation.scoring.tables import agreement as agreement_tables
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES, categories_title
 from annotation.scoring.tables.comparisons import power_table
@@ -52,9 +54,11 @@ def at_a_glance(reading: ResultsRequest) -> Context:
     }
     if not analysis.entries:
         return context
+    is_advised = analysis.main_gap and not analysis.is_sequential
     return context | {
         **main_verdict(reading),
-        "advice": advice(analysis, reading.power) if analysis.main_gap else [],
+        **goal.summary(reading),
+        "advice": advice(analysis, reading.power) if is_advised else [],
         "meaning": analysis.meaning_of(analysis.measure),
     }
 
@@ -75,6 +79,7 @@ def comparisons(reading: ResultsRequest) -> Context:
     analysis = reading.ratings
     rival = analysis.gap_to_best_rival
     return main_verdict(reading) | {
+        **goal.on_the_pair(analysis),
         **verdict_matrix(analysis),
         "table": reading.results.table("comparisons"),
         "best": reading.results.table("best-fixed-k"),
@@ -104,6 +109,7 @@ def power(reading: ResultsRequest) -> Context:
         "form": reading.power_form,
         "formats": list(files.TABLE_FORMATS),
         "advice": [*wanted, *advice(reading.analysis, power)],
+        "spreading": spreading_advice(reading.analysis, power),
         "table": replace(table, notes=[each for each in table.notes if each not in wanted]),
     }
 
@@ -142,7 +148,7 @@ def exports(reading: ResultsRequest) -> Context:
     results, analysis = reading.results, reading.analysis
     own = (name for name in results.table_names if name not in OVERVIEW_TITLES)
     tables = {name: title for name in own if (title := _title_of(results, name))}
-    drawn = {name: _(files.CHARTS[name]) for name in results.contents.charts}
+    drawn = {name: _(files.CHARTS[name]) for name in results.charts}
     if not analysis.study.has_ranks:
         drawn.pop("figure-2", None)
     with in_english():
@@ -167,16 +173,19 @@ def main_verdict(reading: ResultsRequest) -> Context:
         return {}
     return {
         "verdict": verdicts.verdict(analysis, gap),
+        "stopping": stopping_verdict(analysis),
         "length_caution": reading.results.length_caution,
         "compares": reading.compares,
         "pair": analysis.names_in(gap),
         "heading": verdicts.heading(analysis, gap),
-    }
+    } | goal.in_place_of_verdict(analysis)
 
 
 def verdict_matrix(analysis: Analysis, texts: list[list[str]] | None = None) -> Context:
     """Set each shown system against each other. A cell has the gap, unless `texts` has another."""
     names, measure = [entry.name for entry in analysis.ranking], analysis.measure
+    if analysis.is_sequential:
+        return goal.verdict_matrix(analysis, texts)
     grid: list[list[Context | None]] = [[None] * len(names) for _name in names]
     for gap in analysis.gaps:
         for sign in (1, -1):

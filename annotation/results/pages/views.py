@@ -254,11 +254,12 @@ def _chooser(reading: ResultsRequest) -> Context:
 def _choices_for_ratings(reading: ResultsRequest) -> Context:
     analysis, study = reading.ratings, reading.analysis.study
     deepest = int(study.arrays.rank.max()) if study.labels else _DEPTHS_TO_PLAN_FOR
+    is_uneven = bool(study.labels) and not analysis.as_labelled.lengths.all()
     return {
         "depths": range(1, max(deepest, analysis.measure.depth or 1) + 1),
         "has_depths": _has_depths(study),
         "elastic": analysis.elastic,
         "pool": [study.systems[each] for each in analysis.pool],
         "has_pool": study.grouped,
-        "has_skips": bool(study.labels) and not analysis.as_labelled.lengths.all(),
+        "has_skips": is_uneven and not analysis.is_sequential,
     }

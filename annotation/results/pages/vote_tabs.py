@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from annotation.results.pages import plots, tabs
+from annotation.results.pages import goal, plots, tabs
 from annotation.results.pages.request import ResultsRequest
 from annotation.results.pages.tabs import Context
 from annotation.scoring.charts import Chart, Look, Panel, Point, Series, ranking_chart
@@ -34,6 +34,7 @@ def comparisons(reading: ResultsRequest) -> Context:
     texts = [[cell.text for cell in row[1:]] for row in records.rows]
     return {
         **tabs.main_verdict(reading),
+        **goal.on_the_pair(reading.analysis),
         **tabs.verdict_matrix(reading.analysis, texts),
         "records": records,
         "table": reading.results.table("comparisons"),

@@ -3,6 +3,7 @@
 import io
 import sys
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -46,7 +47,8 @@ def draw(chart: Chart, format_name: str) -> bytes:
     data = io.BytesIO()
     with mpl.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("error" if format_name == "pdf" else "ignore", "Glyph .* missing")
-        figure = {"depth": _by_depth, "ranking": _ranking, "levels": _levels}[chart.kind](chart)
+        makers = {"depth": _by_depth, "ranking": _ranking, "levels": _levels, "closing": _closing}
+        figure = makers[chart.kind](chart)
         page = _add_words(figure, chart)
         undated = {"CreationDate" if format_name == "pdf" else "Date": None}
         described = {"Title": chart.stamp}
@@ -81,6 +83,14 @@ def _add_words(figure: Figure, chart: Chart) -> Bbox:
 
 
 def _by_depth(chart: Chart) -> Figure:
+    return _with_legend(chart, _lines)
+
+
+def _closing(chart: Chart) -> Figure:
+    return _with_legend(chart, _bounds)
+
+
+def _with_legend(chart: Chart, plot: Callable[[Axes, Panel], None]) -> Figure:
     every = chart.panels[0].series
     rows, columns = (2, 2) if len(chart.panels) > 1 else (1, 1)
     names = [_name(each.name) for each in every]
@@ -91,7 +101,7 @@ def _by_depth(chart: Chart) -> Figure:
     for axes, panel in zip(
         figure.subplots(rows, columns, squeeze=False).flat, chart.panels, strict=True
     ):
-        _lines(axes, panel)
+        plot(axes, panel)
     keys = [Line2D([], [], **_line_style(each)) for each in every]
     figure.legend(keys, names, loc="outside lower center", ncols=legend_columns, frameon=False)
     return figure
@@ -115,6 +125,24 @@ def _lines(axes: Axes, panel: Panel) -> None:
     )
     axes.set_xticks(panel.depth_ticks, list(map(str, panel.depth_ticks)))
     axes.minorticks_off()
+    axes.grid(axis="y", linewidth=0.3)
+
+
+def _bounds(axes: Axes, panel: Panel) -> None:
+    for series in panel.series:
+        judgments, values, lows, highs = np.array(series.points).T
+        colour = series.style.colour
+        axes.plot(judgments, values, **_line_style(series), markevery=[-1])
+        if len(panel.series) <= MAX_BANDS:
+            axes.fill_between(judgments, lows, highs, color=colour, alpha=0.12, linewidth=0)
+        if series.is_cut_off:
+            axes.plot(judgments[-1], values[-1], color=colour, marker="x", markersize=8)
+    axes.axhline(0, color="#586563", linewidth=0.6)
+    for value, label in panel.guides:
+        axes.axhline(value, color="black", linewidth=0.8, linestyle="--")
+        axes.text(0.01, value, label, transform=axes.get_yaxis_transform(), va="bottom")
+    axes.set(title="\n".join(wrapped(panel.title, 70)), xlabel="Judgments", ylim=panel.window)
+    axes.set_xlim(left=0)
     axes.grid(axis="y", linewidth=0.3)
 
 

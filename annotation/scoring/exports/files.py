@@ -21,13 +21,14 @@ from annotation.scoring.controlled import ControlledRanking
 from annotation.scoring.correlations import Correlation
 from annotation.scoring.criterion_pairs import criterion_correlations
 from annotation.scoring.exports import rows, typeset
-from annotation.scoring.exports.contents import Contents, TableMakers, contents_of
+from annotation.scoring.exports.contents import ChartMakers, Contents, TableMakers, contents_of
 from annotation.scoring.exports.methods import methods_markdown
 from annotation.scoring.exports.preferences import PreferenceData, preference_data
 from annotation.scoring.length import LengthAnalysis
 from annotation.scoring.power import PowerAnalysis, power_analysis
 from annotation.scoring.report import Json, correlation_report
 from annotation.scoring.scorer_results import SCORER_TABLES, ScorerResults
+from annotation.scoring.stopping import contents as stopping
 from annotation.scoring.tables import breakdown, comparisons
 from annotation.scoring.tables.notes import (
     criterion_notes,
@@ -47,6 +48,7 @@ TABLE_FORMATS: dict[str, Callable[[Table, list[str]], bytes]] = {
 }
 CHART_FORMATS = ("svg", "pdf")
 CHARTS = {
+    "closing": gettext_noop("How the gaps close"),
     "ranking": gettext_noop("Ranking, with intervals"),
     "levels": gettext_noop("Level shares"),
     "figure-2": gettext_noop("Figures against k"),
@@ -113,6 +115,10 @@ class Results:
         """The results of each of `criteria` but the main one."""
         return {name: self._of(each) for name, each in list(self.criteria.items())[1:]}
 
+    @cached_property
+    def charts(self) -> ChartMakers:
+        return stopping.charts_of(self.analysis) | self.contents.charts
+
     def table(self, name: str) -> Table | None:
         """Make a table by the name of its files, or give None if this study has no such table."""
         if name in SCORER_TABLES and self.analysis.whole.scorers:
@@ -132,13 +138,14 @@ class Results:
             if self.table(name)
             for end in TABLE_FORMATS
         ]
-        charts = (name for name in CHARTS if name in self.contents.charts)
+        charts = (name for name in CHARTS if name in self.charts)
         drawn = [f"{name}.{end}" for name in charts for end in CHART_FORMATS]
         return ["results.json", *tables, *(["methods.md", *drawn] if self.analysis.entries else [])]
 
     def report(self) -> Json:
         """Give every figure. With a criterion chosen, these are its own and nothing else."""
         report = self.contents.report(self.power) | self.scorer_results.report()
+        report |= stopping.report_of(self.analysis)
         if self.criteria:
             report["criterion"] = self.analysis.study.criterion.name
             report["criteria"] = {name: each.report() for name, each in self.others.items()}
@@ -203,8 +210,8 @@ class Results:
     def _drawing(self, file_name: str) -> Callable[[], bytes] | None:
         """Lay out the chart of that name, and give the slow step that draws it."""
         name, _dot, format_name = file_name.rpartition(".")
-        if self.analysis.entries and name in self.contents.charts and format_name in CHART_FORMATS:
-            return partial(_drawn, self.contents.charts[name](), format_name)
+        if self.analysis.entries and name in self.charts and format_name in CHART_FORMATS:
+            return partial(_drawn, self.charts[name](), format_name)
         return None
 
     def _of(self, analysis: Analysis) -> "Results":
@@ -233,7 +240,8 @@ class Results:
                 "correlations": lambda: breakdown.correlations_table(self._correlations),
             }
         if analysis.entries:
-            makers |= self.contents.tables
+            own = stopping.tables_of(analysis)
+            makers |= own | self.contents.tables | own  # They come first, and replace any namesake.
         if analysis.entries and self._has_categories:
             makers["categories"] = lambda: breakdown.categories_table(analysis, self.categories)
         if analysis.entries:

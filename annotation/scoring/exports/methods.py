@@ -20,6 +20,8 @@ from annotation.scoring.exports.vote_account import VoteAccount
 from annotation.scoring.measures import Measure
 from annotation.scoring.power import power_analysis
 from annotation.scoring.rating_analysis import RatingAnalysis
+from annotation.scoring.stopping import account as stopping
+from annotation.scoring.stopping.sentences import stopping_verdict
 from annotation.scoring.study import Protocol
 from annotation.scoring.tables.notes import (
     seed_notes,
@@ -84,6 +86,11 @@ def datasheet(analysis: Analysis) -> dict[str, str]:
     labelled = len(analysis.whole.narrowed(analysis.choice.criterion).posts)
     rated = f"; {labelled:,} of them have labels" * (labelled < protocol.posts)
     practice = f", and {counted(protocol.practice, f'practice {account.item}')} with feedback"
+    if told := " ".join(stopping.design_of(analysis)):
+        sheet["Allocation and stopping"] = told
+    if analysis.is_sequential:
+        changed = f" {named}" if plan and not plan.before_opening else ""
+        named = f"The goal, its measure and its margin were set before labelling opened.{changed}"
     return sheet | {
         "Choice of posts": f"{protocol.posts:,}, {drawn} of the posts from {source}{rated}.{only}",
         "Recruitment": f"{_recruitment(protocol)} {TO_FILL_IN}",
@@ -122,6 +129,7 @@ def _account_of(analysis: Analysis, controlled: ControlledRanking | None = None)
 def _task(analysis: Analysis, account: Account) -> Iterator[str]:
     protocol = analysis.study.about.protocol
     yield from account.task()
+    yield from stopping.how_allotted(analysis.study)
     if protocol and protocol.dates:
         first, last = protocol.dates
         when = f"on {first}" if first == last else f"from {first} to {last}"
@@ -166,6 +174,11 @@ def _agreement(analysis: Analysis, account: Account) -> Iterator[str]:
 
 def _statistics(analysis: Analysis, account: Account) -> Iterator[str]:
     yield from seed_notes(analysis)
+    if analysis.is_sequential:
+        yield from account.estimates(set())
+        yield from stopping.how_stopped(analysis)
+        yield from account.further_tests()
+        return
     usual = Measure.usual(analysis.study.criterion)
     claims = {
         each for entry in analysis.entries for each in analysis.figure(entry, usual).intervals
@@ -182,12 +195,15 @@ def _statistics(analysis: Analysis, account: Account) -> Iterator[str]:
     yield from account.further_tests()
     if analysis.main_gap:
         yield from verdicts.verdict(analysis, analysis.main_gap)
+    yield from stopping_verdict(analysis)
 
 
 def _power(analysis: Analysis) -> str:
     """Describes the study itself, whatever plan a reader may have typed."""
     if len(analysis.all_entries) < 2:
         return "Only one system has labels, so nothing was compared."
+    if analysis.is_sequential:
+        return "The size of the sample was not fixed in advance, but followed from the results."
     power = power_analysis(analysis)
     gaps, posts = power.options["as_planned"].smallest_gaps, power.design.posts
     whom = {Claim.THESE: "these labelers", Claim.OTHERS: "labelers at large"}

@@ -47,6 +47,7 @@ def export_labels(study: Study, format_name: str) -> bytes:
         "label": True,
         "meaning": study.grouped,
         "simulated": study.about.simulated,
+        "sequential": study.about.is_sequential,
     }
     return _export(needed, _label_rows(study, criteria), format_name)
 
@@ -69,6 +70,7 @@ def export_pairs(study: Study, format_name: str) -> bytes:
         "criterion": [each.name for each in criteria] != [PREFERENCE.name],
         "winner": True,
         "simulated": study.about.simulated,
+        "sequential": study.about.is_sequential,
     }
     return _export(needed, _pair_rows(study, criteria, set(of_sides("system"))), format_name)
 
@@ -96,7 +98,10 @@ def _label_rows(study: Study, criteria: Sequence[Criterion]) -> Iterator[Row]:
         name, labels = criterion.name, _labels_by_value(study, criterion)
         for key, post, system, rank, text, who, value, meaning, _rival in study.tables[criterion]:
             context, category, label = contexts[key], categories[key], labels[value]
-            yield key, post, context, category, system, rank, text, who, name, label, meaning, "yes"
+            yield (
+                *(key, post, context, category, system, rank, text),
+                *(who, name, label, meaning, "yes", "yes"),
+            )
 
 
 def _pair_rows(study: Study, criteria: Sequence[Criterion], systems: set[str]) -> Iterator[Row]:
@@ -112,7 +117,7 @@ def _pair_rows(study: Study, criteria: Sequence[Criterion], systems: set[str]) -
             yield (
                 *(key, post, contexts[key], categories[key]),
                 *(system, rival.system, rank, rival.rank, text, rival.response),
-                *(who, name, labels[value], "yes"),
+                *(who, name, labels[value], "yes", "yes"),
             )
 
 

@@ -45,7 +45,7 @@ class VoteAccount(Account):
         yield f"Of each pair of responses, they {self._choice}."
         yield from what_was_asked(study)
         if protocol and protocol.pairs:
-            yield _design(protocol.pairs)
+            yield (_sequential_design if study.about.is_sequential else _design)(protocol.pairs)
             yield from conduct(protocol, _SHOWN, _KEPT)
         whose = f" on {study.criterion.name}" * (len(study.criteria) > 1)
         counts = self._analysis.fit.outcomes
@@ -114,4 +114,12 @@ def _design(pairs: PairDesign) -> str:
     return (
         f"Each post had a balanced sample of up to {counted(pairs.at_most, 'pair')} of "
         f"systems{against} ({pairs.mean:.3g} on average), the same for all its labelers."
+    )
+
+
+def _sequential_design(pairs: PairDesign) -> str:
+    against = f", each with {pairs.baseline}" * bool(pairs.baseline)
+    return (
+        f"Each post had {pairs.mean:.3g} pairs on average of the systems that were then dealt"
+        f"{against}, the same for all its labelers."
     )

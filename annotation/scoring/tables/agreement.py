@@ -46,7 +46,11 @@ def agreement_table(studies: dict[str, Study]) -> Table:
         for name, (own, units) in found.items()
     ]
     notes = [_("The 95% CIs allow for other posts, with these labelers.")]
+    if study.about.is_sequential:
+        notes.append(_("They do not allow for stopping or dropping, and are only a guide."))
     notes *= any(cell.interval for row in rows for cell in row)
+    if study.about.spread_from:
+        notes.append(_("Most posts have one labeler, so agreement rests on the few with several."))
     return Table(_("Agreement"), columns, rows, [*criterion_notes(study), *notes])
 
 

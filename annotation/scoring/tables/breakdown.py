@@ -204,13 +204,15 @@ def _by_posts(rows: list[list[Cell]]) -> list[str]:
 
 def _category_notes(whole: Analysis, categories: Breakdown) -> list[str]:
     study, notes = whole.study, []
-    if (families := families_of_categories(study)) > 1:
+    is_tested = not whole.is_sequential
+    if is_tested and (families := families_of_categories(study)) > 1:
         corrected = _(
             "Within a category, Holm’s corrected p is multiplied by {count}, for the whole study "
             "and for each category that has {least} posts or more (Bonferroni’s correction)."
         )
         notes.append(corrected.format(count=families, least=MIN_POSTS))
-    if any(each.entries and each.rated_posts < MIN_POSTS for each in categories.values()):
+    is_thin = (each.entries and each.rated_posts < MIN_POSTS for each in categories.values())
+    if is_tested and any(is_thin):
         notes.append(_("Intervals and tests need %d posts.") % MIN_POSTS)
     if whole.measure.kind.is_standardised:
         notes.append(_("Answers are standardised within each row."))

@@ -98,6 +98,12 @@ def basis(analysis: Analysis, power: PowerAnalysis) -> str:
         sentences += [assumptions[each] for each in power.assumed]
         if "labelers" not in power.assumed and gap.estimate.crossing.labelers < 5:
             sentences.append(_("So few labelers give only a rough idea of how labelers differ."))
+    if analysis.is_sequential:
+        sentences.append(
+            _("This plans a study of fixed size. It does not say when a goal will be met.")
+        )
+    if power.spread_from and power.design.overlap == 1:
+        sentences.append(_("The hours include the few posts that have the full overlap."))
     if not power.design.same_labelers:
         sentences.append(
             _(

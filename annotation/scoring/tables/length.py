@@ -47,7 +47,10 @@ def equal_length_table(lengths: LengthAnalysis) -> Table:
             "longer", _("First longer (%)"), _("The percentage of posts on which it is longer.")
         ),
     ]
-    for claim, group in claim_titles().items():
+    claims = claim_titles()
+    if analysis.is_sequential:
+        claims, paired = {Claim.THESE: ""}, _("The first less the second, on the same posts.")
+    for claim, group in claims.items():
         columns += [
             Column(f"{claim}_gap", _("Gap"), paired, group),
             Column(f"{claim}_at_equal_length", _("At equal length"), adjusted, group),
@@ -58,13 +61,15 @@ def equal_length_table(lengths: LengthAnalysis) -> Table:
     for plain, longer_on, explains, left in lengths.gaps:
         short, reason = map(_, WORDINGS[explains])
         share = 100 * longer_on[0] / sum(longer_on) if any(longer_on) else None
-        cells = [_cell(gap, claim, measure, reason) for claim in Claim for gap in (plain, left)]
+        cells = [_cell(gap, claim, measure, reason) for claim in claims for gap in (plain, left)]
         names = map(Cell, analysis.names_in(plain))
         rows.append([*names, Cell.number(share, reason=reason), *cells, Cell(short)])
     note = _(
         "Longer responses may really be better, so the gap at equal length does not replace the "
         "plain one. Its intervals are not corrected for the number of pairs."
     )
+    if analysis.is_sequential:
+        note = _("These gaps are descriptive, and are not tested.")
     title = _("Gaps in {measure} at equal length").format(measure=measure.title)
     return Table(title, columns, rows, [*criterion_notes(analysis.study), note])
 

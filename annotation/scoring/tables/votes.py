@@ -25,11 +25,12 @@ _MOST_NAMED_COLUMNS = 8
 def leaderboard(analysis: VoteAnalysis) -> Table:
     ranks = analysis.ranks(analysis.choice.claim)
     strength, win_rate = map(analysis.measure_of, (STRENGTH, WIN_RATE))
+    has_ranks = not analysis.is_sequential
     ranged = _("The best and the worst rank that the corrected tests allow.")
     elo = _("The strength with a mean of 1,000, where a lead of 400 is odds of ten to one.")
     columns = [
         system_column(),
-        Column("rank", _("Rank"), ranged),
+        *[Column("rank", _("Rank"), ranged)] * has_ranks,
         Column(STRENGTH, strength.title, analysis.meaning_of(strength)),
         Column("elo", _("Elo scale"), elo),
         Column(WIN_RATE, f"{win_rate.title} (%)", analysis.meaning_of(win_rate)),
@@ -44,7 +45,7 @@ def leaderboard(analysis: VoteAnalysis) -> Table:
         rank = "–".join(map(str, dict.fromkeys(ranks.get(entry, ()))))
         return [
             Cell(entry.name),
-            Cell(rank) if rank else Cell.number(None),
+            *[Cell(rank) if rank else Cell.number(None)] * has_ranks,
             own,
             Cell.number(None if own.value is None else _ELO_MEAN + _ELO_A_LOG * own.value),
             rate,

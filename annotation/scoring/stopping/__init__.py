@@ -1,0 +1,1 @@
+"""The results of a study that may stop early or drop systems."""
