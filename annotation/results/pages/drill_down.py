@@ -7,7 +7,6 @@ from django.core.paginator import Paginator
 from django.http import Http404
 
 from annotation.campaigns.display import is_rendered
-from annotation.criteria.kinds import asked_of
 from annotation.results.pages.address import changed, for_criterion
 from annotation.results.pages.conversations import ShownPost, shown_posts
 from annotation.results.pages.request import ResultsRequest
@@ -63,7 +62,7 @@ def post(reading: ResultsRequest) -> Context:
         ],
         "grouped": study.grouped,
         "palettes": others,
-        "has_others": len(asked_of(reading.campaign.criteria, pair=False)) > 1,
+        "has_others": len(study.criteria) > 1,
     }
 
 
