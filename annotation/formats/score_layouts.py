@@ -34,7 +34,8 @@ _OTHER_NAMES = {
     "scorer": ("metric", "metric_name", "judge_model", "evaluator", "评分器", "指标"),
 }
 _IN_A_LABELS_FILE = {"scorer": "labeler", "score": "label"}
-_NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
+# Also (6.5) or 85%, which are then refused with their line, and not passed over.
+_NUMERIC = re.compile(r"\W{0,2}\d[\d.,]*([eE][-+]?\d+)?\W{0,2}")
 _READ_AS = gettext_noop("Each of these columns is read as a scorer: {value}.")
 NAMED_BY_FILE = gettext_noop("No column names the scorer, so it is called {value}.")
 

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import repeat
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -136,22 +139,22 @@ def _as_arrays(
     scores: list[Score], posts: list[str], systems: list[str]
 ) -> tuple[ScoreArrays, int]:
     """Number the scores, and count the posts that have a label or a score."""
-    columns = dict(zip(Score._fields, zip(*scores, strict=True), strict=False))
-    post_ids = columns.get("post_id", ())
-    every_post = [*posts, *sorted(set(post_ids).difference(posts))]
 
-    def numbered(column: str, order: list[str]) -> Integers:
+    def column(name: str) -> list[Any]:
+        return list(map(attrgetter(name), scores))
+
+    def numbered(names: list[str], order: list[str]) -> Integers:
         numbers = {name: number for number, name in enumerate(order)}
-        return np.array(
-            [numbers.get(each, NO_SYSTEM) for each in columns.get(column, ())], np.int64
-        )
+        return np.fromiter(map(numbers.get, names, repeat(NO_SYSTEM)), np.int64, len(names))
 
+    post_ids = column("post_id")
+    every_post = [*posts, *sorted(set(post_ids).difference(posts))]
     arrays = ScoreArrays(
-        numbered("post_id", every_post),
-        numbered("system", systems),
-        np.array(columns.get("rank", ()), np.int64),
-        numbered("rival_system", systems),
-        np.array(columns.get("rival_rank", ()), np.int64),
-        np.array(columns.get("value", ()), np.float64),
+        numbered(post_ids, every_post),
+        numbered(column("system"), systems),
+        np.array(column("rank"), np.int64),
+        numbered(column("rival_system"), systems),
+        np.array(column("rival_rank"), np.int64),
+        np.array(column("value"), np.float64),
     )
     return arrays, len(every_post)

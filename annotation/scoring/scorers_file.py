@@ -1,7 +1,7 @@
 """Reading a scores file, or a pairs file of a judge's votes, into scorers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -85,12 +85,12 @@ def _vote_rows(grid: Grid) -> list[Row]:
 def _on_criteria(rows: list[Row], ratings: Sequence[Rating]) -> list[Row]:
     """Spell each row's criterion as the study does, and keep the rows of those that it has."""
     names = [each.name for each in ratings]
-    given = dict.fromkeys(row.get("criterion") for row in rows)
+    given = dict.fromkeys(row.cells.setdefault("criterion", ANY_CRITERION) for row in rows)
     found = {name: name and matching_name(name, names) for name in given}
     unknown = ", ".join(name for name, match in found.items() if match is None)
     kept = []
     for row in rows:
-        if (name := found[row.get("criterion")]) is not None:
+        if (name := found[row.cells["criterion"]]) is not None:
             row.cells["criterion"] = name
             kept.append(row)
     if not kept:
@@ -120,7 +120,9 @@ def _numbers(
     by_scorer: dict[str, list[Row]], ratings: Sequence[Rating]
 ) -> Callable[[Row], float | None]:
     """Make the reader of a row's score: a number, or a level of its criterion."""
-    numbers = {name: numbers_in({row["score"] for row in own}) for name, own in by_scorer.items()}
+    numbers = {
+        name: numbers_in({row.cells["score"] for row in own}) for name, own in by_scorer.items()
+    }
 
     @cache
     def as_level(cell: str, name: str) -> list[float | None]:
@@ -164,7 +166,8 @@ def _scores(
     index, numbers = PostIndex(), dict[tuple[str | None, ...], int]()
     names = {name: system_name(row) for name, row in _first_rows(rows, "system").items()}
     stated = {cell: _rank(row) for cell, row in _first_rows(rows, "rank").items() if cell.strip()}
-    from_zero = {names[row["system"]] for row in rows if stated.get(row.get("rank")) == 0}
+    zeros = {cell for cell, rank in stated.items() if rank == 0}
+    from_zero = {names[row["system"]] for row in rows if zeros and row.get("rank") in zeros}
     posts = []
     for row in rows:
         get = row.cells.get
@@ -202,7 +205,9 @@ def _votes(
 
 
 def _first_rows(rows: Sequence[Row], column: str) -> dict[str, Row]:
-    return {row.get(column): row for row in reversed(rows)}
+    if column not in rows[0].file.seen.roles:
+        return {}
+    return {row.cells.get(column, ""): row for row in reversed(rows)}
 
 
 def _rank(row: Row) -> int:
@@ -244,10 +249,10 @@ def _distinct(file: UserFile, matched: Matched) -> tuple[dict[str, list[Score]],
     return scores, Counter(row["scorer"] for row in strays)
 
 
-def _own_systems(name: str, rows: Iterable[Row], systems: Sequence[str]) -> tuple[str, ...]:
+def _own_systems(name: str, rows: Sequence[Row], systems: Sequence[str]) -> tuple[str, ...]:
     """Find the systems that have the scorer's name, or that its rows call its own."""
     own = {each for each in systems if each.casefold() == name.casefold()}
-    for cell, row in _first_rows(list(rows), "own_system").items():
+    for cell, row in _first_rows(rows, "own_system").items():
         if (system := pooled_text(cell)) in systems:
             own.add(system)
         elif not is_missing(cell):

@@ -108,6 +108,7 @@ def test_a_judges_votes_keep_their_sides_and_an_unreadable_one_is_never_guessed(
     ("text", "cause"),
     [
         ("post_id,system,score\n1,A,high", "line 2: the score “high” of scores is not a number"),
+        ("post_id,system,m\n1,A,85%", "line 2: the score “85%” of m"),
         ("post_id,system,score\n1,A,inf", "line 2: the score “inf”"),
         ("post_id,system,score\n1,A,1e99", "line 2: the score “1e99”"),
         ('post_id,system,score\n1,A,"1,234"\n1,B,12', "line 2: the score “1,234”"),

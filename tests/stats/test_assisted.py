@@ -1,4 +1,6 @@
 import io
+import shutil
+import subprocess
 import zipfile
 from dataclasses import replace
 from itertools import combinations
@@ -12,6 +14,7 @@ import rejoinder
 from annotation.scoring.choice import Choice
 from annotation.scoring.exports.archive import write_archive
 from annotation.scoring.score_file import score_file
+from annotation.scoring.scorer_results import SCORER_TABLES
 from annotation.scoring.scorers import Scorer, ScorerInfo, Scorers
 from annotation.stats.assisting import correction
 from models_core.errors import UserError
@@ -209,6 +212,36 @@ def test_an_archive_gives_the_same_again(of_pairs):
     again = score_file(archive_of(results))
     assert again.scorer_results.report() == results.scorer_results.report()
     assert "assisted" not in score_file(archive_of(results), assist="").report()
+
+
+def test_a_view_gets_no_stronger_assisted_verdict_than_the_studys_own_settings():
+    is_skipped = (LABELS.system == "D") & (LABELS.post_id > "p011")
+    archive = archive_of(results_of(scores(RESPONSES, m=GOOD), LABELS[~is_skipped], assist="m"))
+
+    def corrected(**view):
+        gaps = score_file(archive, **view).scorer_results.report()["assisted"]["comparisons"]
+        return {frozenset((each["first"], each["second"])): each[THESE] for each in gaps}
+
+    own, view = corrected(), corrected(posts="own")
+    assert all(view[pair]["p_holm"] >= own[pair]["p_holm"] for pair in own)
+    assert any(6 * view[pair]["p"] < own[pair]["p_holm"] for pair in own)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_a_scorers_name_stays_text_in_latex_and_in_a_spreadsheet(tmp_path):
+    name = r"=50% & {a}_\\b#"
+    results = results_of(scores(RESPONSES, **{name: GOOD}), assist=name)
+    for each in SCORER_TABLES:
+        (tmp_path / f"{each}.tex").write_bytes(results.file(f"{each}.tex"))
+    inputs = "".join(rf"\input{{{each}}}" for each in SCORER_TABLES)
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}"
+        rf"\begin{{document}}{inputs}\end{{document}}"
+    )
+    command = ["pdflatex", "-halt-on-error", "-draftmode", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    assert f"'{name}".encode() in results.file("scorers.csv")
 
 
 def test_an_archive_without_scorers_has_no_word_of_them_and_a_damaged_one_is_refused():

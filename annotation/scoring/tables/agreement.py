@@ -159,7 +159,7 @@ def tracking_table(
             _("By pair") if study.criterion.compares else _("By response"),
             by_response,
         ),
-        Column("responses", _("Pairs") if study.criterion.compares else _("Responses")),
+        Column("responses", _("Pairs of texts") if study.criterion.compares else _("Responses")),
         Column("by_system", _("By system"), by_system.format(measure=analysis.measure.title)),
     ]
     rows = [

@@ -142,7 +142,7 @@ def assisted_table(assistance: Assistance) -> Table:
     for measure in measures:
         group = measure.with_direction(measure.title)
         columns += [
-            Column(measure.key, _("People"), analysis.meaning_of(measure), group),
+            Column(measure.key, _("By people alone"), analysis.meaning_of(measure), group),
             Column(
                 f"assisted_{measure.key}",
                 _("Assisted"),
