@@ -26,6 +26,7 @@ Reply = tuple[str, list[tuple[str, str]], bytes | IO[bytes]]
 _CHUNK_BYTES = 65_536
 _MOST_WAITING = 6  # Each holds one of the server's threads.
 _LONGEST_SECONDS = 600
+_OTHER_READINGS = {"download", "mechanisms", "quality", "review", "ask-judge", "judge-requests"}
 
 
 class _Body(SpooledTemporaryFile[bytes]):
@@ -101,7 +102,7 @@ def _reads_a_study(path: str) -> bool:
         name = (resolve(path).url_name or "").removeprefix("api-")
     except Resolver404:
         return False
-    return name in TABS or name in {"download", "mechanisms", "quality", "review"}
+    return name in TABS or name in _OTHER_READINGS
 
 
 def _answer(pipe: Connection, host_name: str) -> None:

@@ -16,7 +16,13 @@ from models_core.errors import UserError
 logger = logging.getLogger(__name__)
 
 TASK_MODULES = {
-    "batch": ("worker.filling", "worker.surveying", "worker.training", "worker.trials"),
+    "batch": (
+        "worker.filling",
+        "worker.judging",
+        "worker.surveying",
+        "worker.training",
+        "worker.trials",
+    ),
     "quick": ("worker.automatic_measures", "worker.reading", "worker.trials"),
     "demo": ("worker.answering",),
 }

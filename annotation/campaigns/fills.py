@@ -9,12 +9,10 @@ from django.utils.translation import gettext as _
 
 from annotation.campaigns.lifecycle import lock
 from annotation.campaigns.models import Campaign, Fill, Post, Response, Stage, System
-from annotation.jobs.actions import add_jobs, cancel_run, retry_run, start_run
-from annotation.jobs.models import ACTIVE
-from annotation.jobs.status import run_status
+from annotation.jobs.actions import add_jobs, start_run
 from annotation.trained.models import CHAT, TrainedModel
 from annotation.trained.storage import fetch_part
-from annotation.trained.trials import ensure_recent_trial, start_trial
+from annotation.trained.trials import ensure_recent_trial
 from models_core.catalogue import POSTS_A_BATCH, SYSTEMS, has_mechanisms, served_system
 from models_core.errors import UserError
 from models_core.language_models.settings import Endpoint, LanguageModel
@@ -104,21 +102,6 @@ def extend_fills(campaign: Campaign, post_ids: Sequence[int]) -> None:
     for fill in campaign.fills.select_related("run", "model"):
         add_jobs(fill.run, task=FILL_TASK, jobs=_jobs(post_ids))
         _count_seen(fill)
-
-
-def cancel_fill(fill: Fill) -> None:
-    """Cancel a fill, and the trial that it waits for unless another fill does too."""
-    cancel_run(fill.run)
-    trial = fill.run.after if fill.model.language_model else None
-    if trial and not Fill.objects.filter(run__after=trial, run__jobs__state__in=ACTIVE).exists():
-        cancel_run(trial)
-
-
-def retry_fill(fill: Fill) -> None:
-    """Resume a fill, after a new trial if the last one did not pass."""
-    if fill.model.language_model and fill.run.after and run_status(fill.run.after).stopped:
-        start_trial(fill.model)
-    retry_run(fill.run)
 
 
 def count_requests(model: TrainedModel, roles: Iterable[Sequence[str]], *, depth: int) -> int:

@@ -1,6 +1,6 @@
 """What the pages say about a campaign."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from django.db.models import Count, F, Max, Q, QuerySet, TextField
@@ -12,7 +12,7 @@ from annotation.campaigns.lifecycle import is_filled
 from annotation.campaigns.models import Campaign, Fill, KnownAnswer, Post, Response, Stage, System
 from annotation.jobs.status import RunStatus, run_status
 from annotation.limits import MAX_RANK
-from annotation.trained.trials import Trial, trial_of
+from annotation.trained.trials import Trial, status_behind_trial, trial_of
 from models_core.language_models.replies import Problem
 
 
@@ -54,15 +54,9 @@ def fill_statuses(campaign: Campaign) -> list[FillStatus]:
 
 
 def _fill_status(fill: Fill) -> FillStatus:
-    model, generation, trial = fill.model, run_status(fill.run), trial_of(fill.model)
-    if trial and fill.run.after_id and generation.active:
-        # It cannot go on until the trial passes, so what stops or delays that does the same to it.
-        if trial.status.stopped:
-            generation = replace(trial.status, percent=generation.percent)
-        elif trial.status.active:
-            generation = replace(generation, delay=trial.status.delay)
+    model, trial = fill.model, trial_of(fill.model)
     training = run_status(model.run) if model.run and not model.ready else None
-    return FillStatus(fill, generation, training, trial)
+    return FillStatus(fill, status_behind_trial(fill.run, trial), training, trial)
 
 
 def fills_with_seen_posts(campaign: Campaign) -> QuerySet[Fill]:

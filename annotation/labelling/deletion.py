@@ -49,4 +49,5 @@ def _delete_rows(campaign: Campaign, typed_name: str) -> None:
     tasks.only("pk").delete()
     Assignment.objects.filter(labeler__campaign=campaign).only("pk").delete()
     Run.objects.filter(Q(fill__campaign=campaign) | Q(measuring__campaign=campaign)).delete()
+    Run.objects.filter(judging__scorer__campaign=campaign).delete()
     campaign.delete()

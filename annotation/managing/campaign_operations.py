@@ -9,7 +9,6 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.campaigns import lifecycle
 from annotation.campaigns.additions import add_to_campaign, discard_additions
-from annotation.campaigns.fills import cancel_fill, retry_fill
 from annotation.campaigns.models import Stage
 from annotation.campaigns.new_rows import plan_addition
 from annotation.campaigns.queries import usual_depth
@@ -17,6 +16,7 @@ from annotation.labelling import deletion, release, topups
 from annotation.limits import MAX_RANK
 from annotation.managing.fields import Sources
 from annotation.managing.operation import Operation
+from annotation.trained.trials import cancel_with_trial, retry_with_trial
 from models_core.errors import UserError
 
 
@@ -142,12 +142,13 @@ class Discard(Operation):
 
 class CancelFill(Operation):
     heading = button = _("Cancel")
-    steer = staticmethod(cancel_fill)
+    steer = staticmethod(cancel_with_trial)
 
     def perform(self, **chosen: Any) -> None:
-        self.steer(get_object_or_404(self.campaign.fills, pk=self.target["fill_id"]))
+        fill = get_object_or_404(self.campaign.fills, pk=self.target["fill_id"])
+        self.steer(fill.run, fill.model)
 
 
 class RetryFill(CancelFill):
     heading = button = _("Resume")
-    steer = staticmethod(retry_fill)
+    steer = staticmethod(retry_with_trial)

@@ -3,6 +3,7 @@
 from annotation.managing import campaign_operations as campaign
 from annotation.managing import member_operations as members
 from annotation.managing import people_operations as people
+from annotation.managing import scorer_operations as scorers
 from annotation.managing import set_up_operations as set_up
 from annotation.managing.criteria_operations import ChangeCriteria
 from annotation.managing.operation import Operation
@@ -22,6 +23,11 @@ OPERATIONS: dict[str, tuple[str, type[Operation]]] = {
     "checks": ("checks", set_up.Checks),
     "cancel-fill": ("fills/<int:fill_id>/cancel", campaign.CancelFill),
     "retry-fill": ("fills/<int:fill_id>/retry", campaign.RetryFill),
+    "upload-scores": ("scores", scorers.UploadScores),
+    "ask-judge": ("judges", scorers.AskJudge),
+    "remove-scorer": ("scorers/<int:scorer_id>/remove", scorers.RemoveScorer),
+    "cancel-judge": ("scorers/<int:scorer_id>/cancel", scorers.CancelJudge),
+    "retry-judge": ("scorers/<int:scorer_id>/retry", scorers.RetryJudge),
     "delete-campaign": ("delete", campaign.Delete),
     "invite": ("invitations", people.Invite),
     "renew-link": ("labelers/<slug:name>/renew", people.Renew),

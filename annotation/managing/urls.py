@@ -11,6 +11,7 @@ _campaign = [
     path("set-up/", views.set_up, name="set-up"),
     path("criteria/preview/", preview_criteria, name="criteria-preview"),
     path("review/", views.review, name="review"),
+    path("scorers/", views.scorers, name="scorers"),
     path("people/", views.people, name="people"),
     path("quality/", views.quality, name="quality"),
     *(

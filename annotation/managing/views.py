@@ -25,6 +25,7 @@ from annotation.managing.member_operations import Enrol
 from annotation.managing.people_operations import Invite
 from annotation.results.about import plan_of
 from annotation.results.pages.forms import POSTS_RULES
+from annotation.results.scorers.status import scorer_statuses
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -103,6 +104,13 @@ def set_up(request: HttpRequest, slug: str) -> HttpResponse:
         plan=plan_of(campaign),
         posts_rule=dict(POSTS_RULES).get(campaign.posts_rule),
     )
+
+
+def scorers(request: HttpRequest, slug: str) -> HttpResponse:
+    campaign = access_campaign(request, slug, Role.ADMIN)
+    statuses = scorer_statuses(campaign)
+    live = any(each.judge and each.judge.run.active for each in statuses)
+    return tab(request, campaign, "scorers", scorers=statuses, live=live)
 
 
 @never_cache

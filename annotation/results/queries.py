@@ -19,6 +19,7 @@ from annotation.labelling.models import ANSWERS, GROUP, LABELS, RATED, Assignmen
 from annotation.labelling.uploaded import uploaded_answers
 from annotation.results.about import about_campaign
 from annotation.results.order import dealing_order, post_rows
+from annotation.results.scorers.storage import campaign_scorers
 from annotation.results.uploaded_archives import surplus_work
 from annotation.results.votes import Names, Voted, collected_votes, vote_table
 from annotation.scoring.study import Label, LazyTables, Rival, Study
@@ -59,6 +60,7 @@ def campaign_study(
         contexts={post.key: post.context for post in posts if post.context},
         categories={post.key: post.category for post in posts if post.category},
         missing=campaign.missing_labels,
+        scorers=campaign_scorers(campaign),
     )
 
 

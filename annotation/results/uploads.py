@@ -1,6 +1,8 @@
 """Labels or votes that were collected elsewhere, stored as a closed campaign."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 
@@ -14,21 +16,36 @@ from annotation.campaigns.labelers import add_labelers
 from annotation.campaigns.models import Campaign, Labeler, Origin, Response
 from annotation.criteria.default import QUALITY
 from annotation.criteria.definitions import chosen_criteria
+from annotation.formats.score_matching import Scorable
 from annotation.labelling.uploaded import Answers, Shown, Uploaded, store_uploaded
 from annotation.limits import MAX_OVERLAP
 from annotation.results.automatic_job import current_measuring
 from annotation.results.pages.address import query_for
+from annotation.results.scorers.storage import store_scorers
 from annotation.results.uploaded_archives import check_names, every_label, store_settings
 from annotation.scoring.exports.archive import Archive, is_archive, read_archive
 from annotation.scoring.labels_file import LabelOptions, LabelsFile
+from annotation.scoring.scorers_file import with_files
 from annotation.scoring.study import Study, pseudonyms
 from models_core.errors import gettext as _
 from models_core.files.source import UserFile
 
 
-def upload_labels(file: UserFile, options: LabelOptions, *, slug: str, title: str = "") -> str:
-    """Store a labels file or an archive, and give the path of its results."""
+def upload_labels(
+    file: UserFile,
+    options: LabelOptions,
+    *,
+    slug: str,
+    title: str = "",
+    scores: Sequence[UserFile] = (),
+) -> str:
+    """Store a labels file or an archive, with any scores, and give the path of its results."""
     labels, archive = read_upload(file, options)
+    if scores:
+        has_ids = bool(archive) or "post_id" in file.seen.roles
+        known = Scorable(labels.posts, labels.listed, is_complete=False, has_ids=has_ids)
+        scorers = with_files(labels.study.scorers, scores, known, labels.study.criteria)
+        labels = labels._replace(study=replace(labels.study, scorers=scorers))
     about = labels.study.about
     store_labels(labels, slug=slug, title=title or about.title, archive=archive)
     view = query_for(archive.settings.choice, about.usual_choice) if archive else ""
@@ -71,6 +88,7 @@ def store_labels(
         campaign.missing_labels = study.missing
         if archive:
             store_settings(campaign, archive, study)
+        store_scorers(campaign, study.scorers.values(), replacing=False)
     current_measuring(campaign)
     return campaign
 

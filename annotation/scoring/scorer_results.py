@@ -129,6 +129,7 @@ class ScorerResults:
             f"We also had {counted(len(names), 'automatic scorer')}, {listed(names)}, whose scores "
             "are model-labelled and entered none of the figures above."
         )
+        yield from (_how_asked(each) for each in infos if each.prompts)
         if self.assisted:
             yield (
                 f"Beside those figures, we estimated assisted ones with {self.assisted.name} by "
@@ -171,6 +172,17 @@ class ScorerResults:
         if not isinstance(self.analysis, RatingAnalysis):
             rows = {each.name: each.correlation for each in self.built_in.values()} | rows
         return agreement.tracking_table(self.analysis, self._automatic, rows)
+
+
+def _how_asked(judge: ScorerInfo) -> str:
+    own = (
+        f" It is also the model of {listed(list(judge.own_systems))}." if judge.own_systems else ""
+    )
+    return (
+        f"{judge.name} answered the labelers' criteria under their guidelines and without the "
+        f"systems' names, in JSON, with the settings {judge.settings} and defaults otherwise. Any "
+        f"pairs were asked both ways round. Its prompt is in the archive's study.json.{own}"
+    )
 
 
 def _as_scorer(automatic: Automatic, key: str) -> Scorer:

@@ -35,6 +35,10 @@ class ScorerInfo(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     model: str = ""
     """The language model that answered the study's own criteria. It is empty for a file's."""
+    settings: str = ""
+    """That model's sampling settings, as JSON."""
+    prompts: tuple[str, ...] = ()
+    """Its instructions: for single responses, for pairs, or for each."""
     own_systems: tuple[str, ...] = ()
     """The systems that are the scorer's own model."""
     unmatched: int = 0

@@ -3,7 +3,7 @@
 Only workers have the keys, so it is a job. It is the model's run, which its fills wait for.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -11,9 +11,9 @@ from django.db.models.functions import Now
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from annotation.jobs.actions import repeat_run, start_run
+from annotation.jobs.actions import cancel_run, repeat_run, retry_run, start_run
 from annotation.jobs.attempts import Attempt
-from annotation.jobs.models import ACTIVE, JobState, Queue
+from annotation.jobs.models import ACTIVE, Job, JobState, Queue, Run
 from annotation.jobs.status import RunStatus, has_worker, run_status
 from annotation.trained.models import TrainedModel
 from models_core.errors import UserError
@@ -88,6 +88,32 @@ def ensure_recent_trial(model: TrainedModel) -> None:
         if passed.exists() or model.run.jobs.filter(state__in=ACTIVE).exists():
             return
     start_trial(model)
+
+
+def status_behind_trial(run: Run, trial: Trial | None) -> RunStatus:
+    """Say where a run stands. What stops or delays the trial that it waits for does so to it."""
+    status = run_status(run)
+    if trial and run.after_id and status.active:
+        if trial.status.stopped:
+            return replace(trial.status, percent=status.percent)
+        if trial.status.active:
+            return replace(status, delay=trial.status.delay)
+    return status
+
+
+def cancel_with_trial(run: Run, model: TrainedModel) -> None:
+    """Cancel a model's run, and the trial that it waits for unless another run does too."""
+    cancel_run(run)
+    trial = run.after if model.language_model else None
+    if trial and not Job.objects.filter(run__after=trial, state__in=ACTIVE).exists():
+        cancel_run(trial)
+
+
+def retry_with_trial(run: Run, model: TrainedModel) -> None:
+    """Resume a model's run, after a new trial if the last one did not pass."""
+    if model.language_model and run.after and run_status(run.after).stopped:
+        start_trial(model)
+    retry_run(run)
 
 
 def finish_trial(attempt: Attempt, model: TrainedModel, reply: ChatReply) -> None:

@@ -33,6 +33,9 @@ _BUSY = {408, 409, 429}
 _MAY_BE_THE_POST = {400, 403, 413, 422}
 _ABOUT_THE_KEY = re.compile(r"\bkey\b|api.?key|credential|bearer", re.IGNORECASE)
 _ABOUT_THE_ACCOUNT = re.compile(r"\b(credits?|balance|billing|quota)\b|api.?key", re.IGNORECASE)
+_ABOUT_THE_SCHEMA = re.compile(
+    r"response.?format|json.?(schema|mode)|structured.?output|\bgrammar\b", re.IGNORECASE
+)
 _CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
 
 
@@ -73,7 +76,7 @@ class EndpointSpeaker:
     ) -> None:
         self.settings, self.concurrency = settings, settings.concurrency
         self._retries, self._timeout = retries, timeout
-        self._takes_seeds, self._has_answered = True, False
+        self._takes_seeds, self._takes_schemas, self._has_answered = True, True, False
         self._key = os.environ.get(settings.key_variable, "").strip()
         if settings.key_variable and not (
             self._key and self._key.isascii() and self._key.isprintable()
@@ -92,6 +95,7 @@ class EndpointSpeaker:
 
     def reply(self, prompt: Prompt, interruption: Interruption | None = None) -> ChatReply:
         seed = self.settings.seed_for(prompt) if self._takes_seeds else None
+        prompt = prompt if self._takes_schemas else prompt._replace(schema=None)
         return self._reply(prompt, seed, interruption or Interruption())
 
     def _reply(self, prompt: Prompt, seed: int | None, interruption: Interruption) -> ChatReply:
@@ -101,6 +105,11 @@ class EndpointSpeaker:
             status, said, failure = error.status_code, self._said(error), self._explained(error)
         if status not in _MAY_BE_THE_POST or _ABOUT_THE_ACCOUNT.search(said):
             raise UserError(failure)
+        if prompt.schema and _ABOUT_THE_SCHEMA.search(said):
+            unbound = self._reply(prompt._replace(schema=None), seed, interruption)
+            if unbound.problem != Problem.REJECTED:
+                self._takes_schemas = False
+            return unbound
         if seed is None or not re.search(r"\bseed\b", said, re.IGNORECASE):
             return ChatReply.of("", Problem.REJECTED, seed, failure)
         unseeded = self._reply(prompt, None, interruption)
@@ -139,6 +148,9 @@ class EndpointSpeaker:
             limit: settings.max_tokens,
             "seed": seed,
         }
+        if prompt.schema:
+            held_to = {"name": "reply", "strict": True, "schema": prompt.schema}
+            fields["response_format"] = {"type": "json_schema", "json_schema": held_to}
         sent = self._client.chat.completions.with_raw_response.create(
             model=settings.model,
             extra_body=settings.extra,

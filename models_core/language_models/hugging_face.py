@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -19,6 +20,7 @@ from models_core.language_models.replies import (
     opens_reasoning,
     without_reasoning,
 )
+from models_core.language_models.schemas import Schema, TokenChoices
 from models_core.language_models.settings import HuggingFace
 from models_core.language_models.speaker import Interruption, StoppedError
 
@@ -68,7 +70,8 @@ class HuggingFaceSpeaker:
         # Transformers samples from torch's global generator, which is put back afterwards.
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             torch.seed() if seed is None else torch.manual_seed(seed)
-            [ids] = self._model.generate(**inputs, max_new_tokens=room, **self._sampling(stop))
+            options = self._sampling(stop) | self._held_to(prompt.schema, length)
+            [ids] = self._model.generate(**inputs, max_new_tokens=room, **options)
         if stop.is_set():
             raise StoppedError
         new = ids[1 if config.is_encoder_decoder else length :].tolist()
@@ -110,6 +113,16 @@ class HuggingFaceSpeaker:
             "forced_eos_token_id": None,  # It would make a reply that was cut off look finished.
             "top_k": self._model.generation_config.top_k or 0,  # Not the library's own 50.
         }
+
+    def _held_to(self, schema: Schema | None, prompt_length: int) -> dict[str, Any]:
+        """Give the option with which the model can write only what fits a schema."""
+        ends = self._model.generation_config.eos_token_id
+        if schema is None or ends is None:
+            return {}
+        encode = partial(self._tokenizer.encode, add_special_tokens=False)
+        choices = TokenChoices(schema, encode, ends if isinstance(ends, list) else [ends])
+        start = 1 if self._model.config.is_encoder_decoder else prompt_length
+        return {"prefix_allowed_tokens_fn": lambda _row, ids: choices.after(ids[start:].tolist())}
 
     def _special_tokens(self) -> set[str]:
         """List the tokens to leave out of a reply.

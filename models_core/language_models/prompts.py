@@ -1,7 +1,7 @@
 """A post as a language model is asked it, one turn at a time."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from models_core.text.turns import ASSISTANT, USER, replies_needed
 
@@ -13,6 +13,8 @@ class Prompt(NamedTuple):
     roles: Sequence[str] = ()
     earlier: Sequence[str] = ()
     """The model's replies so far, if the post ends in several turns of the user's."""
+    schema: dict[str, Any] | None = None
+    """A JSON schema that the reply is held to, where the model can be."""
 
     @property
     def is_answered(self) -> bool:

@@ -58,6 +58,11 @@ def opens_reasoning(text: str) -> bool:
     return bool(_UNFINISHED.search(text))
 
 
+def with_markup_escaped(document: str) -> str:
+    """Escape a model's markup in JSON text, where its server would read it as the end of a turn."""
+    return _MARKUP.sub(lambda mark: f"\\u{ord(mark[0][0]):04x}{mark[0][1:]}", document)
+
+
 def _is_blank(text: str) -> bool:
     unseen = {"Cc", "Cf", "Mn", "Zl", "Zp", "Zs"}
     return all(unicodedata.category(each) in unseen or each in _BLANK_GLYPHS for each in text)

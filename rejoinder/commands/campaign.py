@@ -13,6 +13,7 @@ from annotation.criteria.kinds import main_of
 from models_core.files.source import UserFile
 from rejoinder import startup
 from rejoinder.commands import options
+from rejoinder.commands.scorers import judge, scorers
 from rejoinder.commands.trials import report_fills
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ def _settings(command: Callable[..., None]) -> Callable[..., None]:
 @click.group()
 def campaign() -> None:
     """Create and open campaigns, and upload or export labels."""
+
+
+campaign.add_command(scorers)
+campaign.add_command(judge)
 
 
 @campaign.command()
@@ -257,15 +262,21 @@ def export(slug: str, format_name: str, identities: bool, pairs: bool) -> None:
 @click.argument("slug")
 @click.argument("file", metavar="LABELS", type=options.USER_FILE)
 @click.option("--title", default="", help="By default, SLUG.")
+@click.option(
+    "--scores", type=options.USER_FILE, multiple=True, help="Metrics' or judges'. Repeatable."
+)
 @options.criteria
 @options.labels_scale
 @options.acceptable_from
 @options.reading
-def upload(slug: str, file: UserFile, title: str, **named: Any) -> None:
+def upload(
+    slug: str, file: UserFile, title: str, scores: tuple[UserFile, ...], **named: Any
+) -> None:
     """Give a dashboard to labels that were collected elsewhere, or to a campaign's archive."""
     startup.open_database()
     from annotation.accounts.links import absolute_link
     from annotation.results.uploads import upload_labels
     from annotation.scoring.labels_file import LabelOptions
 
-    click.echo(absolute_link(upload_labels(file, LabelOptions(**named), slug=slug, title=title)))
+    path = upload_labels(file, LabelOptions(**named), slug=slug, title=title, scores=scores)
+    click.echo(absolute_link(path))

@@ -122,6 +122,29 @@ class RemoteCampaign:
         """End the labelling."""
         self.post("stage", stage="closed")
 
+    def scorers(self) -> list[JsonObject]:
+        """List its metrics and judges, with their counts and how far each judge has come."""
+        return list(self.state().get("scorers", ()))
+
+    def upload_scores(self, scores: Source, *, replace: bool = False, **fields: Any) -> None:
+        """Add the scorers of a scores file, or of a file of a judge's votes."""
+        self.post("scores", files={"scores": scores}, replace=replace, **fields)
+
+    def requests_to_judge(self) -> dict[str, int]:
+        """Count the requests that each of the site's language models needs. None is sent."""
+        return {each["model"]: each["requests"] for each in self.get("judges/requests")}
+
+    def judge(self, model: str, *, at_most: int) -> None:
+        """Have a worker ask a language model its criteria, in `at_most` requests."""
+        self.post("judges", model=model, at_most=at_most)
+
+    def remove_scorer(self, name: str) -> None:
+        """Delete a scorer, with all its scores."""
+        ids = {each["name"]: each["id"] for each in self.scorers()}
+        if name not in ids:
+            raise UserError(f"{self.slug} has no scorer {name}.")
+        self.post(f"scorers/{ids[name]}/remove")
+
     def get(self, route: str, /, **query: Any) -> Any:
         """Read the JSON of any of its routes, such as `review` or `quality`."""
         return self.client.get(campaign_route(self.slug, route), **query)

@@ -1,6 +1,7 @@
 """A scripted chat endpoint on loopback."""
 
 import json
+import re
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,6 +16,21 @@ def completion(content, finish_reason="stop", **message):
 
 def echo(body):
     return completion(f"About {body['messages'][-1]['content']}, number {body.get('seed')}")
+
+
+def judging(answer):
+    """Make the script of a simulated judge, from a function of a document and a criterion."""
+
+    def script(body):
+        if len(body["messages"]) == 1:  # The trial.
+            return echo(body)
+        instructions, document = (each["content"] for each in body["messages"])
+        key, names = re.fullmatch(r'\{"(\w+)": \{(.*)}}', instructions.splitlines()[-1]).groups()
+        names = json.loads(f"{{{names.replace('ANSWER', '0')}}}")
+        verdict = {name: answer(json.loads(document), name) for name in names}
+        return completion(json.dumps({key: verdict}))
+
+    return script
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from annotation.jobs.models import Job
 from worker.app import run_job
 from worker.automatic_measures import measure_campaign
 from worker.filling import fill_batch
+from worker.judging import judge_batch
 from worker.reading import read_upload
 from worker.surveying import survey_mechanisms
 from worker.training import add_sample_responses, train_model
@@ -11,6 +12,7 @@ from worker.trials import try_model
 
 _WORK = {
     "fill": fill_batch,
+    "judge": judge_batch,
     "measure": measure_campaign,
     "read": read_upload,
     "sample_responses": add_sample_responses,

@@ -12,6 +12,7 @@ from annotation.campaigns.models import Crowd
 from annotation.demo.surveys import start_survey
 from annotation.managing.routes import OPERATIONS
 from annotation.results.pages.views import TABS
+from annotation.results.scorers.judges import Backlog, start_judging
 from annotation.trained.actions import add_checkpoint, add_language_model, start_training
 from annotation.trained.models import TrainedModel
 from annotation.uploads.models import Upload
@@ -31,7 +32,7 @@ SIGNED_IN = READERS | {"outsider"}
 LABELER = {"labeler"}
 EVERYONE = SIGNED_IN | LABELER | {"anonymous"}
 
-PAGES = ("campaign", "set-up", "review", "people", "quality", "preview")
+PAGES = ("campaign", "set-up", "review", "people", "quality", "preview", "scorers")
 WHO_MAY = {
     "sign-in": ("get", EVERYONE),
     "sign-out": ("post", SIGNED_IN),
@@ -67,6 +68,7 @@ WHO_MAY = {
     **dict.fromkeys(OPERATIONS, ("post", ADMINS)),
     **{f"api-{name}": ("post", ADMINS) for name in OPERATIONS},
     **{f"api-{name}": ("get", ADMINS) for name in ("campaign", "review", "preview", "quality")},
+    "api-judge-requests": ("get", ADMINS),
     "api-results": ("get", READERS),
     "api-download": ("get", READERS),
     "api-upload-labels": ("post", SITE),
@@ -117,6 +119,9 @@ def test_a_route_admits_only_its_roles(
         values["name"] = add_language_model(
             name="e", settings=Endpoint(model="m", url=NOWHERE)
         ).name
+    if route.endswith(("-scorer", "cancel-judge", "retry-judge")):
+        judge = add_language_model(name="e", settings=Endpoint(model="m", url=NOWHERE))
+        values["scorer_id"] = start_judging(Backlog(campaign), judge, at_most=99).scorer_id
     if route.endswith("-survey"):
         model = add_checkpoint(name="e", local=checkpoints("marm-4"))
         start_survey(model, "marm-4", posts=UserFile("p.txt", b"hi"), answering=1)

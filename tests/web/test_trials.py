@@ -5,11 +5,11 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation.campaigns.fills import cancel_fill
 from annotation.campaigns.models import Fill, Reply, Response
 from annotation.jobs import sweep
 from annotation.jobs.models import Job
 from annotation.trained.models import TrainedModel
+from annotation.trained.trials import cancel_with_trial
 from models_core.language_models.prompts import TRIAL
 from models_core.text.turns import TURN_BREAK
 from rejoinder.commands import trials
@@ -131,7 +131,8 @@ def test_a_silent_trial_leaves_the_quick_queue_and_cancel_ends_it(
     create()
     work(queue="quick")
     assert "was silent for 0.2 seconds" in api("/study")["fills"][0]["delay"]
-    cancel_fill(Fill.objects.get())
+    fill = Fill.objects.get()
+    cancel_with_trial(fill.run, fill.model)
     work()
     assert (api("/study")["fills"][0]["state"], len(endpoint.requests)) == ("cancelled", 1)
 

@@ -12,6 +12,8 @@ from annotation.campaigns.review import Review
 from annotation.campaigns.settings import PAIR_SETTINGS, SETTINGS
 from annotation.labelling.obstacles import labelers_needed, obstacles
 from annotation.labelling.progress import campaign_progress
+from annotation.managing.api.scorer_serializers import ScorerSerializer
+from annotation.results.scorers.status import scorer_statuses
 from annotation.scoring import styles
 
 
@@ -123,6 +125,7 @@ class CampaignSerializer(s.ModelSerializer[models.Campaign]):
     known_answers = s.SerializerMethodField()
     systems = s.SerializerMethodField()
     fills = s.SerializerMethodField(help_text="Those of a draft, or still under way.")
+    scorers = ScorerSerializer(many=True, required=False, source="scorer_statuses")
     labelers = LabelerSerializer(many=True)
     crowd = s.SerializerMethodField()
     members = MemberSerializer(source="memberships", many=True)
@@ -143,7 +146,7 @@ class CampaignSerializer(s.ModelSerializer[models.Campaign]):
             *CampaignNameSerializer.Meta.fields,
             *("criteria", "levels", "acceptable_from"),
             *(name for name in SETTINGS if name not in CampaignNameSerializer.Meta.fields),
-            *("known_answers", "systems", "fills"),
+            *("known_answers", "systems", "fills", "scorers"),
             *("main_measure", "main_comparison", "posts_rule", "top_ups"),
             *("obstacles", "labelers_needed", "additions_wait"),
             *("labelers", "crowd", "members", "progress", "notes", "login_link"),
@@ -154,6 +157,8 @@ class CampaignSerializer(s.ModelSerializer[models.Campaign]):
         shown = super().to_representation(instance)
         for name in () if instance.has_pairs else PAIR_SETTINGS:
             del shown[name]
+        if statuses := scorer_statuses(instance):  # The field's own source is never there.
+            shown["scorers"] = ScorerSerializer(statuses, many=True).data
         return shown
 
     def get_obstacles(self, campaign: models.Campaign) -> list[str]:

@@ -8,6 +8,7 @@ _campaign = [
     path("review", views.ReviewView.as_view(), name="api-review"),
     path("preview", views.PreviewView.as_view(), name="api-preview"),
     path("quality", views.QualityView.as_view(), name="api-quality"),
+    path("judges/requests", views.JudgeRequestsView.as_view(), name="api-judge-requests"),
     path("results", views.ResultsView.as_view(), name="api-results"),
     path("<slug:name>.<slug:format_name>", views.FilesView.as_view(), name="api-download"),
     *(

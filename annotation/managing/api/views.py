@@ -23,6 +23,7 @@ from annotation.labelling.quality import records
 from annotation.labelling.readers import review_for
 from annotation.managing.api import requests, serializers
 from annotation.managing.api.authentication import UserAuthentication
+from annotation.managing.api.scorer_serializers import RequestsSerializer
 from annotation.managing.campaign_operations import Delete
 from annotation.managing.new_campaign import NewCampaign
 from annotation.managing.operation import Operation
@@ -31,6 +32,7 @@ from annotation.managing.views import named_criteria
 from annotation.results.pages.address import PARAMETERS
 from annotation.results.pages.downloads import MEDIA_TYPES, download
 from annotation.results.pages.request import ResultsRequest, UnblindingError
+from annotation.results.scorers.judges import Backlog, possible_judges
 from annotation.trained.language_forms import LanguageModelForm
 from annotation.trained.models import CHAT, TrainedModel
 from annotation.trained.trials import start_trial, trial_of
@@ -162,6 +164,19 @@ class QualityView(UserView):
         chosen = named_criteria(campaign, request.query_params.get("criterion", ""))
         found = {"labelers": records(campaign, chosen), "flags": flagged_tasks(campaign)}
         return Response(serializers.QualitySerializer(found | {"events": campaign.events}).data)
+
+
+class JudgeRequestsView(UserView):
+    @extend_schema(responses=RequestsSerializer(many=True))
+    def get(self, request: Request, slug: str) -> Response:
+        """How many requests each language model needs to judge what it has not. None is sent."""
+        backlog = Backlog(self.campaign())
+        due = {model.name: backlog.due(model) for model in possible_judges()}
+        counts = [
+            {"model": name, "posts": len(posts), "requests": sum(each.requests for each in posts)}
+            for name, posts in due.items()
+        ]
+        return Response(RequestsSerializer(counts, many=True).data)
 
 
 _CHOICE = [

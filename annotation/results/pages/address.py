@@ -32,6 +32,7 @@ PARAMETERS = {
     "posts": "If systems skipped posts: `common`, `own` or `bad`.",
     "claim": "The intervals in tables and charts: `these_labelers` or `other_labelers`.",
     "excluded": "`kept` counts the excluded labelers too.",
+    "assist": "A scorer with whose help figures are estimated too, beside the human ones.",
 }
 
 
@@ -68,6 +69,7 @@ def choice_in(query: QueryDict, usual: Choice, criteria: Criteria) -> Choice:
         posts=_one_of(Skipped, query.get("posts")) or usual.posts,
         claim=_one_of(Claim, query.get("claim")) or usual.claim,
         with_excluded=query.get("excluded") == "kept",
+        assist=query.get("assist", ""),
     )
 
 
@@ -115,6 +117,7 @@ def query_for(choice: Choice, usual: Choice) -> str:
         "posts": [choice.posts] * (choice.posts != usual.posts),
         "claim": [choice.claim] * (choice.claim != usual.claim),
         "excluded": ["kept"] * choice.with_excluded,
+        "assist": [choice.assist] * bool(choice.assist),
     }
     return f"?{urlencode(parts, doseq=True)}".removesuffix("?")
 

@@ -7,7 +7,7 @@ from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.access import access_campaign
-from annotation.campaigns.models import Role
+from annotation.campaigns.models import Campaign, Role
 from annotation.criteria.kinds import ratings_in
 from annotation.labelling.models import Task
 from annotation.labelling.readers import reader_may_yet_label
@@ -94,11 +94,13 @@ class ResultsRequest:
 
     @cached_property
     def measuring(self) -> Measuring | None:
-        """The automatic measures' job. They are set beside ratings, so votes alone start none."""
+        """The automatic measures' job. Votes need them only to set beside scorers."""
         study = self.analysis.study
         reported = [study.criterion] if self.choice.criterion else study.ratings
         has_ratings = not all(each.compares for each in reported)
-        is_wanted = has_ratings and self.analysis.entries and study.has_texts
+        is_wanted = (
+            (has_ratings or self.study.scorers) and self.analysis.entries and study.has_texts
+        )
         return current_measuring(self.campaign) if is_wanted else None
 
     @cached_property
@@ -124,9 +126,13 @@ class ResultsRequest:
         campaign = self.campaign
         finished = Task.objects.filter(labeler__campaign=campaign, finished_at__isnull=False)
         work = finished.aggregate(count=Count("pk"), last=Max("touched_at"))
-        measuring = Measuring.objects.filter(campaign=campaign).values_list("run__jobs__state")
+        # Bundles of scores are only ever added or deleted, so these two change with them.
+        scores = Max("scorers__bundles"), Count("scorers__bundles")
+        measuring = Campaign.objects.filter(pk=campaign.pk).values_list(
+            "measuring__run__jobs__state"
+        )
         last = work["last"].timestamp() if work["last"] else 0
-        jobs = "".join(state or "" for [state] in measuring)
+        jobs = "-".join(str(each) for row in measuring.annotate(*scores) for each in row)
         return f"{work['count']}-{last}-{campaign.events.count()}-{campaign.round}-{jobs}"
 
     def keep_blind(self, *, every_post: bool = False) -> None:

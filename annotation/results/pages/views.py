@@ -14,7 +14,15 @@ from annotation.campaigns.access import is_admin
 from annotation.campaigns.models import Stage
 from annotation.jobs.actions import retry_run
 from annotation.jobs.status import run_status
-from annotation.results.pages import across, downloads, drill_down, tabs, vote_drill_down, vote_tabs
+from annotation.results.pages import (
+    across,
+    downloads,
+    drill_down,
+    scorer_tabs,
+    tabs,
+    vote_drill_down,
+    vote_tabs,
+)
 from annotation.results.pages.address import changed, plan_part
 from annotation.results.pages.forms import POSTS_RULES
 from annotation.results.pages.request import ResultsRequest, UnblindingError
@@ -46,6 +54,8 @@ class Tab(NamedTuple):
     """Its content for a preference, if that is another. The template is then in `votes/`."""
     needs_ratings: bool = False
     """Whether it means nothing for a preference."""
+    assisted_table: str = ""
+    """The table that it gains when a scorer assists."""
 
 
 def _has_depths(study: Study) -> bool:
@@ -63,7 +73,12 @@ TABS = {
         has_pair=False,
     ),
     "results": Tab(
-        "", tabs.summary, gettext_noop("Summary"), needs_labels=False, of_votes=vote_tabs.summary
+        "",
+        tabs.summary,
+        gettext_noop("Summary"),
+        needs_labels=False,
+        of_votes=vote_tabs.summary,
+        assisted_table="assisted",
     ),
     "by-depth": Tab(
         "by-depth/",
@@ -78,6 +93,7 @@ TABS = {
         tabs.comparisons,
         gettext_noop("Comparisons"),
         of_votes=vote_tabs.comparisons,
+        assisted_table="assisted-comparisons",
     ),
     "length": Tab(
         "length/",
@@ -104,6 +120,13 @@ TABS = {
         gettext_noop("Automatic"),
         is_offered=lambda study: study.has_texts,
         needs_ratings=True,
+    ),
+    "trust": Tab(
+        "judges/",
+        scorer_tabs.trust,
+        gettext_noop("Judges"),
+        is_offered=lambda study: bool(study.scorers),
+        has_pair=False,
     ),
     "posts": Tab(
         "posts/",
@@ -158,6 +181,7 @@ def dashboard(request: HttpRequest, slug: str, name: str) -> HttpResponse:
             _chooser(reading)
             | _navigation(reading, tab)
             | (content(reading) if has_content else {})
+            | scorer_tabs.assisted(reading, tab.assisted_table)
         )
     except UserError as error:
         return _refusal(reading, name, error)
@@ -166,7 +190,8 @@ def dashboard(request: HttpRequest, slug: str, name: str) -> HttpResponse:
         if status.stopped and "Results-Version" not in request.headers:
             retry_run(measuring.run)
         context["measuring"] = status
-    polls = tab.live and (reading.campaign.stage != Stage.CLOSED or bool(context.get("measuring")))
+    may_change = reading.campaign.stage != Stage.CLOSED or context.get("measuring")
+    polls = tab.live and bool(may_change or reading.study.scorers)
     context = _frame(reading, name) | context | {"polls": polls, "version": version}
     return render(request, f"results/{template if has_content else 'empty'}.html", context)
 
@@ -246,6 +271,7 @@ def _chooser(reading: ResultsRequest) -> Context:
         "entries": analysis.entries,
         "systems": [(name, number in shown) for number, name in enumerate(study.systems)],
         "has_seeds": reading.campaign.systems.exclude(seed_of="").exists(),
+        "scorers": list(reading.study.scorers),
         "cautions": cautions(analysis),
     }
     return context if reading.compares else context | _choices_for_ratings(reading)
