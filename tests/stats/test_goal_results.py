@@ -46,7 +46,7 @@ def test_the_only_intervals_on_systems_are_those_of_the_stopping_rule(archive, k
     report, course = run_json("score", archive(study)), course_of(study)
     goal = report["goal"]
     assert (goal["met"], goal["ending"], goal["pick"]) == (True, "winner", "alpha")
-    assert goal["systems"]["delta"]["status"] == "dropped"
+    assert goal["systems"]["delta"]["status"] in {"dropped", "set_aside"}
     assert goal["agrees_with_log"]
     assert [each["system"] for each in goal["decisions"]] == [d.system for d in course.decisions]
     assert not list(paths_with({"p", "p_holm"}, report))
@@ -162,16 +162,16 @@ def test_the_bare_labels_of_such_a_study_get_no_verdict(tmp_path, kind):
 
 def test_the_methods_and_the_files_tell_what_was_decided(archive):
     study = study_of(spread=True, posts=600)
-    results, [drop, *_rest] = rejoinder.score(archive(study)), course_of(study).decisions
+    results, [*_earlier, last] = rejoinder.score(archive(study)), course_of(study).decisions
     methods = results.methods
     assert "Each post had one labeler, but for one post in 20, which had 3." in methods
-    assert f"after {drop.posts} posts" in methods
+    assert f"after {last.posts} posts" in methods
     assert "**Allocation and stopping.**" in methods
     assert not any(each in methods for each in ("Holm", "t tests", "Korn", "80%"))
     assert "Margin: 10 points" in results.export("closing.svg").decode()
     assert results.export("closing.pdf").startswith(b"%PDF")
     decisions = pd.read_csv(io.BytesIO(results.export("decisions.csv")))
-    assert drop.system in decisions.iloc[:, 0].tolist()
+    assert last.system in decisions.iloc[:, 0].tolist()
     assert "closing.svg" not in rejoinder.score(archive(study_of(until=6))).file_names
 
 

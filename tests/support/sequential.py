@@ -41,8 +41,14 @@ def simulated_study(
         design = PairDesign(baseline, None, len(skills) - 1) if criterion.compares else UNSET
         protocol = Protocol(
             **dict.fromkeys(("practice", "checks_a_task", "repeats_a_task", "from_crowd"), 0),
-            **{"posts": posts, "sampled": False, "overlap": overlap, "invited": len(LABELERS)},
-            **{"guidelines": "Rate them.", "flagged_posts": 0, "dates": None, "pairs": design},
+            posts=posts,
+            sampled=False,
+            overlap=overlap,
+            invited=len(LABELERS),
+            guidelines="Rate them.",
+            flagged_posts=0,
+            dates=None,
+            pairs=design,
             hours=len(labels) * SECONDS / 3600,
             seconds_a_task=SECONDS * len(skills),
             order_seed=0,

@@ -1,9 +1,10 @@
 """How a study was spread, cut down and stopped, in the English of the methods paragraph."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from annotation.scoring.analysis import Analysis
+from annotation.scoring.dealt import LoggedDecision
 from annotation.scoring.exports.english import counted, listed
 from annotation.scoring.stopping.effort import effort_sentences
 from annotation.scoring.stopping.findings import Findings
@@ -71,21 +72,27 @@ def the_rule(findings: Findings) -> str:
 
 
 def what_was_decided(findings: Findings) -> Iterator[str]:
-    dropped = defaultdict(list)
-    for name, decision in findings.drops.items():
-        dropped[decision.posts].append(name)
-    if dropped:
-        when = (f"{listed(names)} after {posts:,} posts" for posts, names in dropped.items())
-        yield f"We dropped {'; '.join(when)}."
+    if findings.drops:
+        yield f"We dropped {_when(findings.drops.values())}."
     elif findings.rule.goal == Goal.BEST:
         yield "No system was dropped."
     decisions = findings.course.decisions
-    if aside := dict.fromkeys(each.system for each in decisions if each.action == Action.SET_ASIDE):
+    if any(each.action == Action.SET_ASIDE for each in decisions):
         yield (
-            f"On some posts we set aside {listed(aside)}, as judgments were better spent on other "
-            "systems; that is no finding on their quality."
+            "A system was set aside for as long as judgments were better spent on others, which is "
+            "no finding on its quality."
         )
+    latest = {each.system: each for each in decisions}.values()
+    if aside := [each for each in latest if each.action == Action.SET_ASIDE]:
+        yield f"We last set aside {_when(aside)}."
     if findings.ending and (look := findings.last_look):
         causes = {Ending.BUDGET: "the budget ran out", Ending.POSTS: "labelling ended"}
         cause = causes.get(findings.ending, "its goal was met")
         yield f"The study stopped after {counted(look.posts, 'post')}, when {cause}."
+
+
+def _when(decisions: Iterable[LoggedDecision]) -> str:
+    systems = defaultdict(list)
+    for each in sorted(decisions, key=lambda each: each.posts):
+        systems[each.posts].append(each.system)
+    return "; ".join(f"{listed(names)} after {posts:,} posts" for posts, names in systems.items())

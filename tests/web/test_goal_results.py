@@ -1,0 +1,123 @@
+"""The dashboard and the API of a study that may stop early. The labels are simulated."""
+
+import html
+import re
+
+import pytest
+
+from annotation.campaigns.lifecycle import move_to
+from annotation.results.pages.views import TABS
+from annotation.scoring.exports.rows import export_labels
+from annotation.stats.sequential.rule import Goal
+from tests.support.commands import run, run_json
+from tests.support.pairs import pairs_campaign, voters_of
+from tests.support.sequential import archived, simulated_study
+
+CAMPAIGN = "/campaigns/study/"
+FIXED_SAMPLE = re.compile("Holm|corrected p|Bonferroni|Too few posts or labelers for a test")
+
+
+def words(page):
+    main = page[page.index('id="results"') :]
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", main)).split())
+
+
+def every_tab(client, query=""):
+    pages = {}
+    for name, tab in TABS.items():
+        response = client.get(f"{CAMPAIGN}results/{tab.path}?post=1&{query}", follow=True)
+        assert response.status_code == 200, name
+        pages[name] = words(response.text)
+        assert not re.search(r"\b(nan|None|inf)\b", response.text), name
+    return pages
+
+
+@pytest.fixture
+def upload(tmp_path):
+    def send(study):
+        path = archived(study, tmp_path / "study.zip")
+        assert run("campaign", "upload", "study", path).exit_code == 0
+        return path
+
+    return send
+
+
+@pytest.mark.parametrize("kind", ["levels", "slider", "pairs"])
+def test_no_tab_has_a_fixed_sample_test_and_every_file_can_be_had(owner, upload, kind):
+    path = upload(simulated_study(kind))
+    pages = every_tab(owner)
+    assert [name for name, page in pages.items() if FIXED_SAMPLE.search(page)] == []
+    for said in ("alpha is the best on", "How the gaps close", "a saving of up to", "Decisions"):
+        assert said in pages["results"]
+    assert "allowing for stopping" in pages["comparisons"]
+    exports = owner.get(f"{CAMPAIGN}results/exports/").text
+    files = set(re.findall(f'href="({CAMPAIGN}[\\w-]+\\.(?:md|json))"', exports))
+    assert {f"{CAMPAIGN}{name}.md" for name in ("standing", "decisions", "methods")} <= files
+    for address in files:
+        assert not FIXED_SAMPLE.search(owner.get(address).text), address
+    assert owner.get(f"{CAMPAIGN}results.json").json()["goal"] == run_json("score", path)["goal"]
+
+
+@pytest.mark.parametrize("until", [2, 6])
+@pytest.mark.parametrize("kind", ["levels", "pairs"])
+def test_before_any_bound_the_summary_says_what_one_needs(owner, upload, kind, until):
+    upload(simulated_study(kind, until=until))
+    summary = every_tab(owner)["results"]
+    assert "The goal is not met yet." in summary
+    assert "Bounds need the first 10 or so posts to be finished, by 3 people" in summary
+    assert owner.get(f"{CAMPAIGN}closing.svg").status_code == 404
+
+
+def test_no_choice_of_a_reader_changes_the_verdict(owner, upload):
+    upload(simulated_study())
+    usual = owner.get(f"{CAMPAIGN}results.json").json()
+    for query in ("posts=bad", "posts=common", "first=gamma&second=delta"):
+        found = owner.get(f"{CAMPAIGN}results.json?{query}").json()
+        assert (found["goal"], found["shown"]) == (usual["goal"], usual["shown"])
+    assert 'name="posts"' not in owner.get(f"{CAMPAIGN}results/").text
+
+    pages = every_tab(owner, "measure=mean&system=beta&system=gamma")
+    assert "alpha is the best on Acceptable" in pages["results"]
+    assert "This comparison is only descriptive" in pages["comparisons"]
+    assert "*" not in pages["comparisons"]
+
+
+def test_uploaded_bare_labels_of_such_a_study_stay_descriptive(owner, tmp_path):
+    (path := tmp_path / "labels.csv").write_bytes(export_labels(simulated_study(), "csv"))
+    assert run("campaign", "upload", "study", path).exit_code == 0
+    pages = every_tab(owner)
+    assert [name for name, page in pages.items() if FIXED_SAMPLE.search(page)] == []
+    assert "The campaign’s archive has its verdict." in pages["results"]
+    assert "sequential" in owner.get(f"{CAMPAIGN}labels.csv").text.splitlines()[0]
+
+
+def test_power_says_whether_spreading_pays(owner, upload):
+    upload(simulated_study("slider", goal=Goal.MEASURE, posts=60, noise=0.3))
+    assert "Spreading pays" in words(owner.get(f"{CAMPAIGN}results/power/").text)
+
+
+@pytest.mark.parametrize("ends_early", [True, False])
+def test_an_ordinary_campaign_says_whether_it_is_safe_to_stop(owner, ends_early):
+    campaign = pairs_campaign("study", posts=40, overlap=1, labelers=1)
+    [voter], pair = voters_of(campaign), "?first=alpha&second=delta"
+
+    def summary():
+        return words(owner.get(f"{CAMPAIGN}results/{pair}").text)
+
+    def stopping():
+        return owner.get(f"{CAMPAIGN}results.json{pair}").json().get("stopping")
+
+    for _post in range(5):
+        voter.finish()
+    assert "Not yet safe to stop on." in summary()
+    for _post in range(30):
+        voter.finish()
+    assert "Safe to stop on: even allowing for looking at any time, alpha is better" in summary()
+    assert (stopping()["first"], stopping()["holds_for"]) == ("alpha", "these_labelers")
+    if not ends_early:
+        voter.finish_all()
+        assert stopping() is None
+    move_to(campaign, "closed")
+    closed = "Labelling ended before every post was done"
+    assert (closed in summary()) == bool(stopping()) == ends_early
+    assert (closed in owner.get(f"{CAMPAIGN}methods.md").text) == ends_early
