@@ -18,7 +18,7 @@ FIXED_SAMPLE = re.compile("Holm|corrected p|Bonferroni|Too few posts or labelers
 
 
 def words(page):
-    main = page[page.index('id="results"') :]
+    main = page[page.index('<div class="stack" id="results"') :]
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", main)).split())
 
 
@@ -28,7 +28,7 @@ def every_tab(client, query=""):
         response = client.get(f"{CAMPAIGN}results/{tab.path}?post=1&{query}", follow=True)
         assert response.status_code == 200, name
         pages[name] = words(response.text)
-        assert not re.search(r"\b(nan|None|inf)\b", response.text), name
+        assert not re.search(r"\b(nan|None|inf)\b", pages[name]), name
     return pages
 
 

@@ -39,6 +39,7 @@ def in_place_of_verdict(analysis: Analysis) -> Context:
     return {
         "heading": sentences.goal_heading(goal),
         "verdict": sentences.goal_verdict(goal),
+        "is_of_goal": True,
         "chosen_verdict": verdicts.chosen_verdict(analysis),
     }
 

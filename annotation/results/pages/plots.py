@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from annotation.scoring.charts import MAX_BANDS, Chart, Panel, Point, Series
+from annotation.scoring.charts import Chart, Panel, Point, Series
 from annotation.scoring.tables.table import Cell
 
 Json = dict[str, object]
@@ -104,7 +104,6 @@ def closing_plot(chart: Chart) -> Json:
     return {
         "chart": chart,
         "title": panel.title,
-        "banded": len(panel.series) <= MAX_BANDS,
         "x_ticks": across.ticks(0, 100),
         "y_ticks": up.ticks(100, 0),
         "zero": y(0),

@@ -271,7 +271,7 @@ def _chooser(reading: ResultsRequest) -> Context:
         "entries": analysis.entries,
         "systems": [(name, number in shown) for number, name in enumerate(study.systems)],
         "has_seeds": reading.campaign.systems.exclude(seed_of="").exists(),
-        "scorers": list(reading.study.scorers),
+        "scorers": [] if analysis.is_sequential else list(reading.study.scorers),
         "cautions": cautions(analysis),
     }
     return context if reading.compares else context | _choices_for_ratings(reading)

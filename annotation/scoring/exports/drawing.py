@@ -133,8 +133,7 @@ def _bounds(axes: Axes, panel: Panel) -> None:
         judgments, values, lows, highs = np.array(series.points).T
         colour = series.style.colour
         axes.plot(judgments, values, **_line_style(series), markevery=[-1])
-        if len(panel.series) <= MAX_BANDS:
-            axes.fill_between(judgments, lows, highs, color=colour, alpha=0.12, linewidth=0)
+        axes.fill_between(judgments, lows, highs, color=colour, alpha=0.12, linewidth=0)
         if series.is_cut_off:
             axes.plot(judgments[-1], values[-1], color=colour, marker="x", markersize=8)
     axes.axhline(0, color="#586563", linewidth=0.6)

@@ -12,7 +12,7 @@ from annotation.stats.sequential.progression import Interim
 from annotation.stats.sequential.rule import Goal
 from models_core.errors import gettext as _
 
-_HEADROOM = 3  # The first bounds are so wide that they would flatten the last ones.
+_HEADROOM = 2  # The first bounds are so wide that they would flatten the last ones.
 
 
 def closing_chart(analysis: Analysis, findings: Findings) -> Chart | None:
@@ -35,11 +35,8 @@ def _against_leader(analysis: Analysis, findings: Findings) -> tuple[Panel, list
 
     def series(name: str) -> Series:
         def point(look: Interim) -> Point | None:
-            ends = findings.bounds(name, pick, look) if pick else None
-            if ends is None:
-                return None
-            low, high = sorted(measure.direction * measure.factor * end for end in ends)
-            return Point(look.judgments, high, low, high)
+            most = findings.most_ahead(name, look)
+            return None if most is None else Point(look.judgments, *[most * measure.factor] * 3)
 
         return _series(analysis, findings, name, point)
 
@@ -53,7 +50,6 @@ def _against_leader(analysis: Analysis, findings: Findings) -> tuple[Panel, list
     )
     notes = [
         _("The goal is met once every line has ended or is below the margin, which is dashed."),
-        _("A line is the upper of a system’s two bounds, and its band reaches down to the lower."),
         *[_("A cross marks where a system was dropped.")] * bool(findings.drops),
     ]
     if len(findings.course.decisions) > len(findings.drops):
@@ -106,14 +102,11 @@ def _in_units(title: str, findings: Findings) -> str:
 
 def _window(panel: Panel) -> tuple[float, float]:
     """Chooses the values to show: all the last points and the margins, and the earlier if near."""
-    lasts = [series.points[-1] for series in panel.series]
-    is_pair = len(panel.guides) > 1
     needed = [0, *(guide.value for guide in panel.guides)]
-    needed += [end for point in lasts for end in (point[1:] if is_pair else [point.value])]
+    needed += [end for series in panel.series for end in series.points[-1][1:]]
     every = [end for series in panel.series for point in series.points for end in point[1:]]
     low, high = min(needed), max(needed)
-    span = max(high - low, min(point.high - point.low for point in lasts) / 2) or 1
-    below = (_HEADROOM if is_pair else 1) * span / 2
-    low = min(low, max(min(every), low - below))
-    high = max(high, min(max(every), high + _HEADROOM * span / (1 + is_pair)))
+    span = (high - low) or 1
+    low = min(low, max(min(every), low - _HEADROOM * span))
+    high = max(high, min(max(every), high + _HEADROOM * span))
     return low - span / 10, high + span / 10

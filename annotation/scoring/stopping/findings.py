@@ -202,7 +202,7 @@ def _lead_in_wins(direction: int, baseline: str) -> Measure:
             section=Section.VOTES,
             title=title,
             meaning=lambda: _(
-                "Wins less losses is in points: winning 55% of the votes and losing 45% makes 10."
+                "Wins less losses is in points: 55 wins and 45 losses in 100 votes make 10."
             ),
             in_percent=True,
             digits=2,

@@ -180,13 +180,12 @@ def _on_uneven_posts(analysis: Analysis) -> Iterator[str]:
         "Each system is scored on the posts on which it was dealt, and each comparison uses the "
         "posts that both share."
     )
-    if not analysis.measure.kind.has_depth or any(
-        each.kind.is_standardised for each in analysis.measures
-    ):
+    relative = [each for each in analysis.measures if each.kind.is_standardised]
+    for measure in relative + [analysis.measure] * (not analysis.measure.kind.has_depth):
         yield _(
-            "Mean z, nG@1, P+ and nERR@10 set a response against the others that were rated, so "
-            "they cannot compare systems that were dealt on different posts."
-        )
+            "{measure} sets a response against the others that were rated, so it cannot compare "
+            "systems that were dealt on different posts."
+        ).format(measure=measure.title)
 
 
 def _met(findings: Findings) -> Iterator[str]:
@@ -251,7 +250,9 @@ def _on_rivals(findings: Findings) -> Iterator[str]:
         yield _("For these labelers, it is shown to be better than every other system.")
     elif beaten:
         yield _("For these labelers, it is shown to be better than: %s.") % _listed(beaten)
-    if findings.course.is_met and (
+    if findings.course.is_met and not beaten:
+        yield _("It is not shown to be strictly better than any other system.")
+    elif findings.course.is_met and (
         rest := [each for each in findings.rivals if each not in beaten]
     ):
         yield _("It is not shown to be better than: %s.") % _listed(rest)

@@ -30,7 +30,7 @@ def sequential_notes(findings: Findings, claim: Claim) -> list[str]:
     """Says what the figures of a goal's measure rest on, and what their intervals claim."""
     if (look := findings.last_look) is None:
         return []
-    basis = _("{measure} is that of the first {posts:,} posts, with each labeler counting equally.")
+    basis = _("{measure} rests on the first {posts:,} posts, and counts each labeler equally.")
     claims = {
         Claim.THESE: _("Its 95% CIs allow for stopping, and for other posts with these labelers."),
         Claim.OTHERS: _("Its 95% CIs allow for stopping, for other posts and for other labelers."),
