@@ -4,14 +4,18 @@ import shutil
 import pytest
 import torch
 import transformers
-from tokenizers import Tokenizer, models, pre_tokenizers
+from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
+from annotation.criteria.levels import Levels
+from annotation.criteria.slider import Slider
+from annotation.scoring.rubric import rubrics_of
 from models_core.errors import UserError
 from models_core.language_models.hugging_face import HuggingFaceSpeaker, weight_bytes
 from models_core.language_models.prompts import Prompt
 from models_core.language_models.replies import Problem
 from models_core.language_models.settings import HuggingFace
 from models_core.language_models.speaker import Interruption, StoppedError
+from models_core.text.posts import PostText
 
 WORDS = ["<end>", "<think>", "</think>", "<bot>", "hi", "secret", "hello", "there", "tea", "rain"]
 REAL = "google/flan-t5-small"
@@ -125,3 +129,26 @@ def test_a_real_model_answers_by_its_name():
     reply = asked.reply(Prompt(["The house is small."]))
     assert "Haus" in reply.text
     assert len(reply.made_by.removeprefix(f"{REAL} ")) == 40
+
+
+def test_even_an_untrained_model_writes_only_what_fits_a_schema(tmp_path):
+    alphabet = ["<end>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+    letters = Tokenizer(models.BPE({each: n for n, each in enumerate(alphabet)}, []))
+    letters.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    letters.decoder = decoders.ByteLevel()
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=letters, eos_token="<end>")
+    sizes = {"n_positions": 2048, "n_embd": 8, "n_layer": 1, "n_head": 1, "vocab_size": 257}
+    torch.manual_seed(0)
+    config = transformers.GPT2Config(bos_token_id=0, eos_token_id=0, **sizes)
+    transformers.GPT2LMHeadModel(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    criteria = (
+        Levels(name="质量", levels=("1", "10", 'a "b"')),
+        Slider(name="share", range=(-0.5, 1)),
+        Slider(name="ease", range=(0, 100), optional=True),
+    )
+    [rubric], asked = rubrics_of(criteria, ""), speaker(tmp_path, temperature=1)
+    prompts = (rubric.prompt(PostText("", ["hi"], ""), [f"hello {n}"]) for n in range(5))
+    verdicts = [rubric.scores_in(asked.reply(each).text, criteria) for each in prompts]
+    assert all(len(each) >= 2 and None not in each.values() for each in verdicts)
+    assert len({each["share"] for each in verdicts}) > 1
