@@ -1,6 +1,6 @@
 """One job's requests to a language model, for a fill or for a judge."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from threading import current_thread
 from typing import Generic, TypeVar
@@ -58,10 +58,13 @@ class RequestBatch(Generic[Slot]):
         else:
             self._lacking[slot] = prompt
 
-    def ask(self, speaker: Speaker, *, harmless: Prompt = TRIAL) -> None:
-        """Ask for what is lacking. A server that rejects even `harmless` is itself at fault."""
+    def ask(self, speaker: Speaker, *, only: Iterable[Slot] = (), harmless: Prompt = TRIAL) -> None:
+        """Ask for what is lacking, or `only` for some of it.
+
+        A server that rejects even the `harmless` prompt is itself at fault.
+        """
         with stopping_the_run(self._attempt):
-            prompts = dict(self._lacking)
+            prompts = {slot: self._lacking[slot] for slot in only or self._lacking}
             ask_all(speaker, prompts, self._keep, watch=self._report, keep_late=self._keep_late)
             if self._rejected:
                 self._keep_rejections(speaker, harmless)
@@ -73,6 +76,7 @@ class RequestBatch(Generic[Slot]):
             raise UserError(next(iter(self._rejected.values())).made_by)
         for slot, reply in self._rejected.items():
             self._store(slot, reply)
+        self._rejected.clear()
 
     def _report(self, delay: str) -> None:
         self._attempt.report(1 - len(self._lacking) / self._size, None, delay=delay)

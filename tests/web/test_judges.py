@@ -180,8 +180,8 @@ def test_unreadable_verdicts_are_counted_by_cause_and_never_guessed(campaign, en
 def test_a_model_that_gives_no_verdicts_is_not_asked_on(campaign_of, endpoint, ask):
     campaign_of(posts=60)
     endpoint.script = lambda _body: completion("Arr, a fine reply!")
-    assert "None of 100 verdicts" in ask()["judge"]["error"]
-    assert len(endpoint.requests) == 100
+    assert "None of 20 verdicts" in ask()["judge"]["error"]
+    assert len(endpoint.requests) == 20
 
 
 def test_a_server_without_schemas_is_asked_in_words(campaign, endpoint, ask):

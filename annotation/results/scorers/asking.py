@@ -21,7 +21,7 @@ from models_core.text.posts import PostText
 
 NO_VERDICT = gettext_noop("not a verdict on the scale")
 
-_ENOUGH_TO_TELL = 10
+_PROBES = 20
 
 CaseSlot = tuple[int, str]
 """A post's id, and the key of one of its cases."""
@@ -33,8 +33,12 @@ class JudgedBatch:
     def __init__(self, attempt: Attempt, judging: Judging) -> None:
         self._attempt, self._judging = attempt, judging
         self._campaign: Campaign = judging.scorer.campaign
-        responses = Response.objects.filter(pk__in=attempt.arguments["responses"])
-        self._candidates, rubrics = candidates_in(responses), rubrics_in(judging)
+        allowed, rubrics = set(attempt.arguments["responses"]), rubrics_in(judging)
+        found = candidates_in(Response.objects.filter(post__in=attempt.arguments["posts"]))
+        self._candidates = {
+            post: [each for each in candidates if each.pk in allowed]
+            for post, candidates in found.items()
+        }
         self._posts = Post.objects.in_bulk(self._candidates)
         self._cases = {
             post: list(cases_of(candidates, rubrics, self._campaign.design))
@@ -58,16 +62,13 @@ class JudgedBatch:
         if not prompts:
             return
         harmless = TRIAL._replace(schema=next(iter(prompts.values())).schema)
-        RequestBatch(self._attempt, prompts, self._store).ask(speaker, harmless=harmless)
-        replies = self._replies()
-        new = [replies[slot] for slot in prompts if slot in replies]
-        if len(new) >= _ENOUGH_TO_TELL and all(each.problem for each in new):
-            useless = _(
-                "None of {count} verdicts in a row could be read ({problem}), so no more were "
-                "asked for. Use another model or other settings, or retry to go on."
-            )
-            with stopping_the_run(self._attempt):
-                raise UserError(useless.format(count=len(new), problem=_(new[0].problem)))
+        batch = RequestBatch(self._attempt, prompts, self._store)
+        # A few go first, from all over the batch, so that a model that cannot judge costs little.
+        if len(prompts) > _PROBES:
+            probes = list(prompts)[:: len(prompts) // _PROBES][:_PROBES]
+            batch.ask(speaker, only=probes, harmless=harmless)
+            self._insist_on_a_verdict(probes)
+        batch.ask(speaker, harmless=harmless)
 
     def finish(self) -> None:
         """Store each post's scores in place of its earlier ones, and end the job."""
@@ -86,6 +87,17 @@ class JudgedBatch:
         with self._attempt.finishing():
             scorer.bundles.filter(post__in=self._posts).delete()
             ScoreBundle.objects.bulk_create(bundles)
+
+    def _insist_on_a_verdict(self, asked: list[CaseSlot]) -> None:
+        replies = self._replies()
+        problems = [replies[slot].problem for slot in asked if slot in replies]
+        if problems and all(problems):
+            useless = _(
+                "None of {count} verdicts in a row could be read ({problem}), so no more were "
+                "asked for. Use another model or other settings, or retry to go on."
+            )
+            with stopping_the_run(self._attempt):
+                raise UserError(useless.format(count=len(problems), problem=_(problems[0])))
 
     def _scores(self, post: int, replies: Mapping[CaseSlot, JudgeReply]) -> Iterator[Score]:
         """Credit each verdict to every response, or pair, that has its texts."""

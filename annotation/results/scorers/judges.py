@@ -33,6 +33,7 @@ JUDGE_TASK = "judge"
 class DuePost(NamedTuple):
     """A post with a response that a judge has not scored."""
 
+    pk: int
     responses: list[int]
     requests: int
     """It may be none, if the judge has seen all its texts."""
@@ -57,7 +58,7 @@ class Backlog:
             rubrics_in(judging),
         )
         return [
-            self._due(candidates, rubrics, asked[post])
+            self._due(post, rubrics, asked[post])
             for post, candidates in self._posts.items()
             if scored.get(post) != len(candidates)
         ]
@@ -75,7 +76,7 @@ class Backlog:
     @cached_property
     def _untouched(self) -> list[DuePost]:
         rubrics = rubrics_of(self.campaign.criteria, self.campaign.guidelines)
-        return [self._due(each, rubrics, set()) for each in self._posts.values()]
+        return [self._due(post, rubrics, set()) for post in self._posts]
 
     @cached_property
     def _posts(self) -> dict[int, list[Candidate]]:
@@ -83,10 +84,11 @@ class Backlog:
         order = self.campaign.posts.order_by("place", "pk").values_list("pk", flat=True)
         return {post: found[post] for post in order if post in found}
 
-    def _due(self, candidates: list[Candidate], rubrics: list[Rubric], asked: set[str]) -> DuePost:
+    def _due(self, post: int, rubrics: list[Rubric], asked: set[str]) -> DuePost:
+        candidates = self._posts[post]
         cases = cases_of(candidates, rubrics, self.campaign.design)
         new = {each.key for each in cases if not each.is_tie} - asked
-        return DuePost([each.pk for each in candidates], len(new))
+        return DuePost(post, [each.pk for each in candidates], len(new))
 
 
 def possible_judges() -> list[TrainedModel]:
@@ -125,7 +127,11 @@ def start_judging(backlog: Backlog, model: TrainedModel, *, at_most: int) -> Jud
     # Each job names its responses, so that nothing that is added meanwhile raises the cost.
     batches = (chosen[at : at + POSTS_A_BATCH] for at in range(0, len(chosen), POSTS_A_BATCH))
     jobs = [
-        {"responses": [pk for post in batch for pk in post.responses], "language": get_language()}
+        {
+            "posts": [post.pk for post in batch],
+            "responses": [pk for post in batch for pk in post.responses],
+            "language": get_language(),
+        }
         for batch in batches
     ]
     with transaction.atomic():
