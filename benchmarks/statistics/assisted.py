@@ -32,6 +32,7 @@ LABELLED = (15, 100)
 UNLABELLED_FOR_EACH = 10
 MEASURES = {
     "acceptable": ("levels", "Acceptable"),
+    "spread": ("levels", "Mean"),
     "bounded": ("bounded-slider", "mean"),
     "skewed": ("skewed-slider", "mean"),
 }
@@ -146,7 +147,7 @@ def _assisted_gap(
 
 
 def ratings(measure: str, labelled: int, studies: int, seed: int) -> dict[str, Record]:
-    """Simulate studies in which the same three people rate every labelled post."""
+    """Simulate studies in which three people rate each labelled post or, if spread, one of them."""
     scenario, name = MEASURES[measure]
     random, (kind, _depth) = (
         np.random.default_rng([seed, labelled]),
@@ -163,6 +164,8 @@ def ratings(measure: str, labelled: int, studies: int, seed: int) -> dict[str, R
         posts = random.integers(len(worth), size=labelled * (1 + UNLABELLED_FOR_EACH))
         team = random.choice(_PEOPLE, _TEAM, replace=False)
         truths = {Claim.THESE: by_person[team].mean(axis=0), Claim.OTHERS: by_person.mean(axis=0)}
+        if measure == "spread":
+            seats = random.integers(_TEAM, size=(labelled, 1))
         study = world.study(posts[:labelled], team, seats)
         human = [study.point((each,), kind, None, every_post) for each in range(len(_SYSTEMS))]
         equal, apart = (Gap.between(0, other, human[0], human[other]) for other in (1, 2))
