@@ -119,9 +119,8 @@ class ScorerResults:
 
     def methods(self) -> Iterator[str]:
         """Gives the sentences for the methods paragraph, which is in English."""
-        if not self.checks:
+        if not (infos := [each.info for each in self.analysis.whole.scorers.values()]):
             return
-        infos = [each.scored.scorer.info for each in self.checks.values()]
         names = [
             each.name + f" ({each.model})" * (each.model not in ("", each.name)) for each in infos
         ]

@@ -194,7 +194,7 @@ def votes(labelled: int, studies: int, seed: int) -> dict[str, Record]:
     for _ in range(studies):
         posts = random.integers(len(everyone), size=every)
         team = random.choice(_PEOPLE, _TEAM, replace=False)
-        own = census.figures(1.0 * np.isin(np.arange(_PEOPLE), team))[STRENGTH]
+        own = census.figures(np.isin(np.arange(_PEOPLE), team).astype(float))[STRENGTH]
         truths = {Claim.THESE: own, Claim.OTHERS: at_large}
         ranking = Ranking(electorate.poll(random, plan, posts, team).votes, plan.systems)
         human = {each: ranking.gaps(range(3), each) for each in (STRENGTH, WIN_RATE)}

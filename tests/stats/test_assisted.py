@@ -131,7 +131,9 @@ def test_other_tables_read_neither_the_scorers_nor_their_scores():
     results = replace(plain, analysis=type(plain.analysis)(study, Choice()))
     assert all(map(results.table, ("table-1", "comparisons", "agreement")))
     study = replace(study, scorers=Scorers.of([Scorer(ScorerInfo(name="m"), refuse)]))
-    assert "scorers" in replace(plain, analysis=type(plain.analysis)(study, Choice())).table_names
+    results = replace(plain, analysis=type(plain.analysis)(study, Choice()))
+    assert "scorers" in results.table_names
+    assert b"1 automatic scorer, m," in results.file("methods.md")
 
 
 def test_each_scorer_that_could_have_been_tried_is_corrected_for():

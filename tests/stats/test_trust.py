@@ -1,5 +1,7 @@
+import json
 from itertools import permutations
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -218,3 +220,38 @@ def test_thin_studies_and_odd_scorers_get_every_table(labels, kept):
         assert results.file("assisted-comparisons.md")
     assert results.file("results.json")
     assert all(results.file(f"{name}.md") for name in ("scorers", "tracking", "scorer-agreement"))
+
+
+FEW, FEW_VOTES = LABELS.query("post_id < 'p015'"), PEOPLE.query("post_id < 'p015'")
+ODD_STUDIES = {
+    "one system": (FEW.query("system == 'A'"), {}),
+    "equal labels": (FEW.assign(label=3), {}),
+    "lists": (pd.concat([FEW.assign(rank=1), FEW.assign(rank=2, response="b")]), {}),
+    "skipped as bad": (FEW.query("system != 'A' or post_id > 'p002'"), {"posts": "bad"}),
+    "no shared post": (FEW[(FEW.system == "A") == (FEW.post_id < "p007")], {}),
+    "other labelers": (FEW.assign(labeler=FEW.labeler + FEW.system), {}),
+    "one-sided": (FEW.query("system != 'A' or labeler != 'L1'"), {}),
+    "seldom applies": (FEW.assign(label=FEW.label.mask(FEW.label < 4, "does not apply")), {}),
+    "never applies": (FEW.assign(label="does not apply"), {"scale": "1,2,3,4,5"}),
+    "z": (FEW.assign(label=FEW.label * 1.1), {"measure": "z"}),
+    "only ties": (FEW_VOTES.assign(winner="tie"), {}),
+    "same texts": (FEW_VOTES.assign(winner="tie", response_a="x", response_b="x"), {}),
+    "no vote applies": (FEW_VOTES.assign(winner="does not apply"), {}),
+    "islands": (FEW_VOTES[(FEW_VOTES.system_a < "C") == (FEW_VOTES.system_b < "C")], {}),
+    "seeds": (FEW_VOTES, {"seed_of": {"A": "AB", "B": "AB"}, "measure": "win_rate"}),
+    "all seeds": (FEW_VOTES, {"seed_of": dict.fromkeys("ABCD", "one")}),
+}
+
+
+@pytest.mark.parametrize("name", ODD_STUDIES)
+def test_an_odd_study_is_reported_in_sound_json(name):
+    (labels, options), given = ODD_STUDIES[name], [file_of(scores(RESPONSES, m=GOOD))]
+    if "winner" in labels:
+        judge = votes(RESPONSES, 30, ["j"]).drop(columns=["response_a", "response_b"])
+        given.append(file_of(judge))
+    for scorer in "mj"[: len(given)]:
+        results = score_file(file_of(labels), scores=given, assist=scorer, **options)
+        json.dumps(results.scorer_results.report(), allow_nan=False)
+        assert msgspec.json.encode(results.scorer_results.report())
+        assert all(map(results.table, ("scorers", "tracking", "scorer-agreement", "assisted")))
+        assert results.file("methods.md")
