@@ -85,9 +85,9 @@ class Race:
             return readout.radius(alpha)
         from scipy.special import stdtrit
 
-        # More posts hardly change who was asked, so this part needs no allowance for looking.
+        # More posts hardly change who was asked, so half the chance is enough to allow for looking.
         variance, degrees = self.sums.between_labelers()
-        tastes = stdtrit(np.maximum(degrees, 1), alpha) * np.sqrt(variance)
+        tastes = stdtrit(np.maximum(degrees, 1), alpha / 2) * np.sqrt(variance)
         return np.where(degrees > 0.5, np.hypot(readout.radius(alpha), tastes), np.inf)
 
     def for_other_labelers(self, readout: Readout) -> tuple[Mask, Mask]:

@@ -21,7 +21,7 @@ def labelers_at(place: int, overlap: int, share: float = FULL_SHARE) -> int:
     Posts are in random order, so evenly spaced places are a random sample, and a study has its
     share wherever it stops.
     """
-    is_full = int((place + 1) * share + 0.5) > int(place * share + 0.5)
+    is_full = int((place + 1) * share + 1e-9) > int(place * share + 1e-9)
     return overlap if is_full else 1
 
 

@@ -18,6 +18,7 @@ FULL_VOICE = 0.25
 
 _SHARED = 0.25  # The correlation between a post's labelers that its weight assumes.
 _BORROWED_POSTS = 4  # A labeler's own variance is pulled to everyone's by so many posts.
+_LOPSIDED = 0.5  # How far long tails are taken to lie on one side. Chosen by simulation.
 _TINY = 1e-12
 
 
@@ -126,5 +127,5 @@ class RunningSums:
         varies = spread > 1e-6 * span**2 / np.maximum(posts, 1)
         typical = np.where(varies, np.maximum(tails, 0) / np.maximum(spread, _TINY), 0)
         telling = varies * posts * spread / np.maximum(typical, _TINY)
-        seen = np.sqrt(np.maximum(typical - 3 * spread, 0))
+        seen = _LOPSIDED * np.sqrt(np.maximum(typical - 3 * spread, 0))
         return np.asarray(np.maximum(seen, 2 * span / (1 + telling)))
