@@ -12,7 +12,7 @@ from annotation.stats.labels import Floats
 from benchmarks.savings.ratings import RatingTable
 from benchmarks.savings.timetable import OVERLAP
 
-Curve = Iterator[tuple[int, float]]
+Curve = Iterator[tuple[float, float]]
 """Rising numbers of judgments, each with the share of studies whose pick is then right."""
 
 _COLD_START = 5  # Pearmut's default for `dynamic_coldstart`.

@@ -15,7 +15,7 @@ from annotation.stats.sequential.rule import Ending, Goal, StoppingRule
 from annotation.stats.sequential.spreading import FULL_SHARE
 from annotation.stats.student import ALPHA
 from benchmarks.savings.populations import KINDS, LabelKind, population
-from benchmarks.savings.replay import Replay
+from benchmarks.savings.replay import Replay, batches
 from benchmarks.savings.timetable import Timetable
 
 MOST_ERRORS, LEAST_COVERAGE = 0.055, 0.93
@@ -109,7 +109,7 @@ def rows(kinds: tuple[str, ...], studies: int, seed: int) -> Iterator[dict[str, 
         if kind not in kinds:
             continue
         random = np.random.default_rng([seed, number])
-        sizes = np.diff([*range(0, studies, _AT_ONCE), studies])
+        sizes = batches(studies, _AT_ONCE)
         parts = (simulate(KINDS[kind], QUESTIONS[question], TEAMS[team], n, random) for n in sizes)
         erred, held, met = (np.concatenate(each) for each in zip(*parts, strict=True))
         errors, coverage = float(erred.mean()), float(held.mean(axis=0).min())

@@ -36,8 +36,8 @@ def _penalties(quality: Floats, random: np.random.Generator) -> Labelling:
     """Gives no penalty to many responses, and to the last system's a few that are ruinous."""
     ruinous = np.zeros_like(quality)
     ruinous[..., -1] = 25 * (random.random((len(quality), 1)) < 0.02)
-    return lambda shifts: -np.minimum(
-        2 * np.maximum(np.exp(-0.8 * (quality + shifts)) - 0.8, 0) + ruinous, 72
+    return lambda shifts: (
+        -np.minimum(2 * np.maximum(np.exp(-0.8 * (quality + shifts)) - 0.8, 0) + ruinous, 72)
     )
 
 

@@ -22,10 +22,11 @@ class RatingFile(NamedTuple):
     tuned_on: tuple[str, ...]
     """The criteria on which the product's constants were chosen."""
     left_out: str = ""
+    is_slider: bool = False
 
 
 FILES = (
-    RatingFile("wmt23-zhen", (-72, 0), "XCOMET-Ensemble-refA", True, ("mqm",)),
+    RatingFile("wmt23-zhen", (-72, 0), "XCOMET-Ensemble-refA", True, ("mqm",), is_slider=True),
     RatingFile("summeval", (1, 5), "gpt-4o", True, ("coherence", "relevance")),
     RatingFile("hanna", (1, 5), "ChatGPT/prompt1", False, ("Relevance", "Engagement"), "Human"),
 )

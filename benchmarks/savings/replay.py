@@ -17,6 +17,10 @@ Answers = Callable[[Integers, Integers, Integers], Floats]
 """From studies, and the post and labeler of some sheets, to [studies, sheets, systems or pairs]."""
 
 
+def batches(studies: int, at_once: int) -> list[int]:
+    return [min(at_once, studies - start) for start in range(0, studies, at_once)]
+
+
 class Replay:
     """A post holds the systems that were being dealt when it was first given out."""
 

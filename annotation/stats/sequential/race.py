@@ -87,8 +87,8 @@ class Race:
 
         # More posts hardly change who was asked, so half the chance is enough to allow for looking.
         variance, degrees = self.sums.between_labelers()
-        tastes = stdtrit(np.maximum(degrees, 1), alpha / 2) * np.sqrt(variance)
-        return np.where(degrees > 0.5, np.hypot(readout.radius(alpha), tastes), np.inf)
+        tastes = -stdtrit(np.maximum(degrees, 1), alpha / 2) * np.sqrt(variance)
+        return np.where(degrees > 0.5, readout.radius(alpha) + tastes, np.inf)
 
     def for_other_labelers(self, readout: Readout) -> tuple[Mask, Mask]:
         """Says which of `ahead` hold for other labelers too, and whether each ending does."""
@@ -116,7 +116,7 @@ class Race:
         active = self.running & (self.leader >= 0)
         behind = self.ahead.any(axis=1) & active[:, None]
         # Votes can go round in a circle, and someone must stay in.
-        in_circle = (behind | self.dropped).all(axis=1)
+        in_circle = (behind | self.dropped | ~is_met).all(axis=1)
         behind[studies[in_circle], self.leader[in_circle]] = False
         self.dropped |= behind
 

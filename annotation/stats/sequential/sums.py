@@ -18,7 +18,7 @@ FULL_VOICE = 0.25
 
 _SHARED = 0.25  # The correlation between a post's labelers that its weight assumes.
 _BORROWED_POSTS = 4  # A labeler's own variance is pulled to everyone's by so many posts.
-_LOPSIDED = 0.5  # How far long tails are taken to lie on one side. Chosen by simulation.
+_LOPSIDED = 0.5  # How far a gap's tails are taken to lie on one side. A system's own lie wholly so.
 _TINY = 1e-12
 
 
@@ -59,7 +59,8 @@ class RunningSums:
         self._pair = np.zeros((rule.systems, rule.systems), np.int64)
         self._pair[first, second] = self._pair[second, first] = np.arange(len(first))
         self._sign = np.where(np.tri(rule.systems, k=-1), -1.0, 1.0)
-        self._by_labeler = np.zeros((5, labelers, studies, len(first)))
+        self._lopsided = np.where(first == second, 1, _LOPSIDED)
+        self._by_labeler = np.zeros((6, labelers, studies, len(first)))
         self._pooled = np.zeros((3, studies, len(first)))
 
     def add(self, new: Differences, study: Integers | int = 0) -> None:
@@ -71,20 +72,27 @@ class RunningSums:
         for _ in range(4):
             powers.append(powers[-1] * new.post_value)
         for sums, cells, terms in (
-            (self._by_labeler, own_cell, [weight, weight * new.value, *powers[:3]]),
+            (
+                self._by_labeler,
+                own_cell,
+                [weight, weight * new.value, 1.0 * (new.overlap == 1), *powers[:3]],
+            ),
             (self._pooled, cell, [1 / new.overlap, *powers[3:]]),
         ):
             for total, term in zip(sums, terms, strict=True):
                 np.add.at(total.reshape(-1), cells, term)
 
     def read(self) -> Readout:
-        work, _, *powers = self._by_labeler
+        work, totals, alone, *powers = self._by_labeler
         posts, safe_work = self._pooled[0], np.maximum(work, _TINY)
         shares, is_heard = self._shares()
-        value = (shares * self._by_labeler[1] / safe_work).sum(axis=0)
+        means = totals / safe_work
+        value = (shares * means).sum(axis=0)
 
-        # Squares are taken about the common mean, so tastes count as noise and few posts will do.
-        squares = np.maximum(powers[2] - value * (2 * powers[1] - value * powers[0]), 0)
+        squares = powers[2] - value * (2 * powers[1] - value * powers[0])
+        # A labeler's weight is fixed, so their taste is no noise, once enough posts show it.
+        taste = np.square(means - value) - squares / np.square(safe_work)
+        squares = np.maximum(squares - alone * taste * (alone >= MIN_POSTS), 0)
         pooled = squares.sum(axis=0) / np.maximum(work.sum(axis=0), _TINY)
         own = (squares + _BORROWED_POSTS * pooled) / (work + _BORROWED_POSTS)
         loads = shares * shares / safe_work
@@ -117,7 +125,7 @@ class RunningSums:
     def _jump(self) -> Floats:
         """Sizes the rare differences by the kurtosis, or by the scale if few posts differ."""
         posts, *highest = self._pooled
-        weight, *lowest = self._by_labeler[2:].sum(axis=1)
+        weight, *lowest = self._by_labeler[3:].sum(axis=1)
         mean, second, third, fourth = (
             each / np.maximum(weight, _TINY) for each in lowest + highest
         )
@@ -127,5 +135,5 @@ class RunningSums:
         varies = spread > 1e-6 * span**2 / np.maximum(posts, 1)
         typical = np.where(varies, np.maximum(tails, 0) / np.maximum(spread, _TINY), 0)
         telling = varies * posts * spread / np.maximum(typical, _TINY)
-        seen = _LOPSIDED * np.sqrt(np.maximum(typical - 3 * spread, 0))
+        seen = self._lopsided * np.sqrt(np.maximum(typical - 3 * spread, 0))
         return np.asarray(np.maximum(seen, 2 * span / (1 + telling)))
