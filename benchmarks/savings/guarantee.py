@@ -19,7 +19,7 @@ from benchmarks.savings.replay import Replay, batches
 from benchmarks.savings.timetable import Timetable
 
 MOST_ERRORS, LEAST_COVERAGE = 0.055, 0.93
-POSTS = 1_000
+POSTS, POSTS_IF_CLOSING = 1_000, 300
 
 _AT_ONCE = 500  # So many studies share a population and a timetable.
 _AT_LARGE = 60
@@ -34,6 +34,8 @@ class Question(NamedTuple):
     full_share: float = FULL_SHARE
     budget: int | None = None
     claim: Claim = Claim.THESE
+    closing: bool = False
+    """Whether it errs if closing it after any one of its posts would give a wrong verdict."""
 
 
 QUESTIONS = {
@@ -43,6 +45,7 @@ QUESTIONS = {
     "best of five": Question(Goal.BEST, 5, 1.02),
     "best of five on a budget": Question(Goal.BEST, 5, 1.02, budget=1_500),
     "no goal, four equal": Question(Goal.MEASURE, 4, 0, full_share=1),
+    "no goal, closed at the worst post": Question(Goal.MEASURE, 2, 0, full_share=1, closing=True),
     "two equal for labelers at large": Question(Goal.COMPARE, 2, 0, claim=Claim.OTHERS),
 }
 TEAMS = {"3": np.array([10.0, 3, 1]), "8": np.array([10.0, 4, 3, 2, 2, 1, 1, 1])}
@@ -62,7 +65,7 @@ class Record(NamedTuple):
 def simulate(
     kind: LabelKind, question: Question, speeds: Floats, studies: int, random: np.random.Generator
 ) -> Record:
-    goal, systems, lead, full_share, budget, claim = question
+    goal, systems, lead, full_share, budget, claim, closing = question
     pool = len(speeds) if claim == Claim.THESE else _AT_LARGE
     labels = population(kind, systems, lead * kind.margin, pool, random)
     team = np.tile(np.arange(len(speeds)), (studies, 1))
@@ -77,11 +80,12 @@ def simulate(
     rule = StoppingRule(
         systems, kind.scale, goal, kind.margin, budget, head_to_head=kind.head_to_head
     )
-    replay = Replay(rule, Timetable.of(POSTS, speeds, full_share, random), studies)
+    posts = POSTS_IF_CLOSING if closing else POSTS
+    replay = Replay(rule, Timetable.of(posts, speeds, full_share, random), studies)
     race, truth = replay.race, _truth(labels, rule)
     is_false = np.subtract.outer(*2 * [lead * (np.arange(systems) == 0)]) <= 0
     erred, held = np.zeros(studies, bool), np.ones((studies, systems, systems), bool)
-    for looking, readout in replay.run(answers):
+    for looking, readout in replay.run(answers, closing=closing):
         ahead = race.ahead if claim == Claim.THESE else race.for_other_labelers(readout)[0]
         erred |= looking & (ahead & is_false).any(axis=(1, 2))
         missed = np.abs(readout.value - truth) > race.radius(readout, ALPHA / 2, claim)

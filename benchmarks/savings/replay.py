@@ -37,13 +37,17 @@ class Replay:
         self._seats = np.bincount(timetable.post)
         self._looks, self._dealt = [0], [self._to_deal()]
 
-    def run(self, answers: Answers) -> Iterator[tuple[Mask, Readout]]:
-        """Yields at each look the studies that took it, and what they read."""
+    def run(self, answers: Answers, *, closing: bool = False) -> Iterator[tuple[Mask, Readout]]:
+        """Yields at each look the studies that took it, and what they read.
+
+        With `closing`, every post also gets the last look that closing the study there would give.
+        """
         race, last = self.race, len(self._seats)
-        for end in [*takewhile(lambda posts: posts < last, looks()), last]:
+        planned = set(takewhile(lambda posts: posts <= last, looks()))
+        for end in range(1, last + 1) if closing else sorted({*planned, last}):
             looking = race.running.copy()
             self._label(np.flatnonzero(looking), np.arange(self._looks[-1], end), answers)
-            readout = race.look(self.judgments)
+            readout = race.look(self.judgments, is_planned=end in planned)
             race.end(np.full(len(looking), end == last), Ending.POSTS)
             self._looks.append(end)
             self._dealt.append(self._to_deal())

@@ -75,11 +75,11 @@ def follow(
     taken: list[Interim] = []
     decisions: list[Decision] = []
     readout, start = race.sums.read(), 0
-    for posts in _looks_due(spent, rule.budget, last=last):
+    for posts, is_planned in _looks_due(spent, rule.budget, last=last):
         end = int(np.searchsorted(differences.post, posts))
         race.sums.add(differences.where(slice(start, end)))
         before, start = (race.dealt[0].copy(), race.dropped[0].copy()), end
-        readout = race.look(spent[[posts]])
+        readout = race.look(spent[[posts]], is_planned=is_planned)
         bounds = _around(readout, readout.radius(race.alpha), rule)
         value = np.where(readout.posts[0] > 0, readout.value[0], np.nan)
         taken.append(Interim(posts, int(spent[posts]), _leader(race), value, bounds))
@@ -107,13 +107,14 @@ def follow(
     )
 
 
-def _looks_due(spent: Floats, budget: int | None, *, last: bool) -> list[int]:
-    """Lists the planned looks, and one more where the budget or the posts run out."""
-    end = len(spent) - 1
-    if budget is not None and spent[-1] >= budget:
-        end, last = int(np.searchsorted(spent, budget)), True
-    due = list(takewhile(lambda posts: posts <= end, looks()))
-    return [*due, end] if last and end not in due else due
+def _looks_due(spent: Floats, budget: int | None, *, last: bool) -> list[tuple[int, bool]]:
+    """Lists the looks, and whether each was planned. That at the end of the budget was."""
+    is_spent = budget is not None and bool(spent[-1] >= budget)
+    end = int(np.searchsorted(spent, budget or 0)) if is_spent else len(spent) - 1
+    due = dict.fromkeys(takewhile(lambda posts: posts <= end, looks()), True)
+    if last or is_spent:
+        due.setdefault(end, is_spent)
+    return list(due.items())
 
 
 def _leader(race: Race) -> int | None:

@@ -56,9 +56,10 @@ class Race:
             pairs &= leads[:, :, None] | leads[:, None, :]
         return np.triu(pairs)
 
-    def look(self, spent: Floats) -> Readout:
+    def look(self, spent: Floats, *, is_planned: bool = True) -> Readout:
         """Decides for the studies that still run, given the judgments that each has spent."""
-        readout, rule, running = self.sums.read(), self.rule, self.running.copy()
+        readout = self.sums.read(is_planned=is_planned)
+        rule, running = self.rule, self.running.copy()
         leads, radius = rule.direction * readout.value, readout.radius(self._alpha_of_differences)
         compared = self._others & self._entered & self._entered[:, None]
         self.ahead[running] = ((leads > radius) & compared)[running]

@@ -39,11 +39,13 @@ class Readout:
     """How many posts the estimate is worth, given how labelers are weighted. 0 if too few."""
     jump: Floats
     """The size of the rare differences that could skew the estimate."""
+    is_planned: bool
+    """If not, someone may have chosen the moment, so each bound gets half its chance to fail."""
 
     def radius(self, alpha: float) -> Floats:
         """Gives the distance to a one-sided bound that ever fails with a chance of `alpha`."""
         worth = np.maximum(self.worth, MIN_POSTS)
-        z = critical_value(worth, alpha)
+        z = critical_value(worth, alpha if self.is_planned else alpha / 2)
         # The second term is Cornish and Fisher's, for the most skew that the tails allow.
         found = as_student(z, worth - 1) * np.sqrt(self.variance)
         found += (2 * z * z + 1) / 6 * self.jump / worth
@@ -82,7 +84,7 @@ class RunningSums:
             for total, term in zip(sums, terms, strict=True):
                 np.add.at(total.reshape(-1), cells, term)
 
-    def read(self) -> Readout:
+    def read(self, *, is_planned: bool = True) -> Readout:
         work, totals, alone, *powers = self._by_labeler
         posts, safe_work = self._pooled[0], np.maximum(work, _TINY)
         shares, is_heard = self._shares()
@@ -98,8 +100,16 @@ class RunningSums:
         loads = shares * shares / safe_work
         variance = (loads * own).sum(axis=0) * posts / np.maximum(posts - 1, 1)
         worth = is_heard * posts / np.maximum(loads.sum(axis=0) * work.sum(axis=0), _TINY)
-        unfolded = (each[:, self._pair] for each in (variance, pooled, posts, worth, self._jump()))
-        return Readout(value[:, self._pair] * self._sign, *unfolded)
+        pair = self._pair
+        return Readout(
+            value=value[:, pair] * self._sign,
+            variance=variance[:, pair],
+            spread=pooled[:, pair],
+            posts=posts[:, pair],
+            worth=worth[:, pair],
+            jump=self._jump()[:, pair],
+            is_planned=is_planned,
+        )
 
     def between_labelers(self) -> tuple[Floats, Floats]:
         """Gives the variance that the choice of labelers adds, and its degrees of freedom."""
