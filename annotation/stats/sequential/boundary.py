@@ -34,7 +34,7 @@ def critical_value(posts: Floats, alpha: float) -> Floats:
 
 
 def as_student(z: Floats, degrees: Floats) -> Floats:
-    """Gives the t that is as rare as `z`, to within 1% from nine degrees of freedom on."""
+    """Gives the t that is as rare as `z`, to within 2% from nine degrees of freedom on."""
     return np.asarray(np.sqrt(degrees * np.expm1(z * z / (degrees - 0.5))))
 
 

@@ -102,7 +102,8 @@ class Race:
         if rule.goal == Goal.COMPARE:
             is_tie = (close & close.transpose(0, 2, 1))[:, *rule.named]
             return ahead, np.where(self.ending == Ending.TIE, is_tie, ahead.any(axis=(1, 2)))
-        settled = (close | ~self._others)[studies, self.leader] | ahead.any(axis=1)
+        settled = (close | ~self._others)[studies, self.leader]
+        settled |= self._ruled_out(ahead.any(axis=1))
         return ahead, settled.all(axis=1) & (self.ending == Ending.WINNER)
 
     def _settle(self, leads: Floats, radius: Floats) -> None:
@@ -116,16 +117,17 @@ class Race:
         rule, studies = self.rule, np.arange(len(spent))
         active = self.running & (self.leader >= 0)
         behind = self.ahead.any(axis=1) & active[:, None]
-        # Votes can go round in a circle, and someone must stay in.
+        # Someone must stay in, even if the gaps go round in a circle.
         in_circle = (behind | self.dropped | ~is_met).all(axis=1)
         behind[studies[in_circle], self.leader[in_circle]] = False
         self.dropped |= behind
 
+        out = self._ruled_out(self.dropped)
         lowest = rule.direction * readout.value - readout.radius(self.alpha)
-        unsettled = (lowest <= -rule.margin) & self._others & ~self.dropped[:, None, :]
-        wins = ~unsettled.any(axis=2) & ~self.dropped
+        unsettled = (lowest <= -rule.margin) & self._others & ~out[:, None, :]
+        wins = ~unsettled.any(axis=2) & ~out
         has_winner = active & wins.any(axis=1)
-        eligible = np.where(has_winner[:, None], wins, is_met & ~self.dropped)
+        eligible = np.where(has_winner[:, None], wins, is_met & ~out)
         self.leader[active] = _strongest(strengths, eligible)[active]
 
         rivals = unsettled[studies, self.leader]
@@ -134,7 +136,12 @@ class Race:
         )
         dealt[studies, self.leader] = True
         self.dealt[active] = dealt[active]
+        self.dropped &= ~self.dealt
         self.end(has_winner, Ending.WINNER)
+
+    def _ruled_out(self, behind: Mask) -> Mask:
+        """Marks those that a winner need not face. In votes, one's loser may beat another."""
+        return behind & (not self.rule.head_to_head)
 
 
 def _strongest(strengths: Floats, eligible: Mask) -> Integers:

@@ -24,11 +24,11 @@ class Action(StrEnum):
     """What was decided about a system."""
 
     DROPPED = "dropped"
-    """It was shown to be behind another, and is never dealt again."""
+    """It was shown to be behind another. Only head to head can it return, to meet a new leader."""
     SET_ASIDE = "set_aside"
     """Judgments are better spent on others for now. This claims nothing about it."""
     RETURNED = "returned"
-    """It had been set aside, and is dealt again."""
+    """It is dealt again."""
 
 
 @dataclass(frozen=True)
