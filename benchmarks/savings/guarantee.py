@@ -1,4 +1,4 @@
-"""Whether studies that look after every post keep their error rates: `python -m` this module."""
+"""Simulates whether studies that can be read after every post keep their error rates."""
 
 import json
 from collections.abc import Iterator
@@ -97,7 +97,7 @@ def simulate(
 def _truth(labels: Floats, rule: StoppingRule) -> Floats:
     means = labels.mean(axis=(0, 1))
     if not rule.head_to_head:
-        return np.subtract.outer(means, means) + np.diag(means)
+        return np.asarray(np.subtract.outer(means, means) + np.diag(means))
     gaps = np.zeros((rule.systems, rule.systems))
     gaps[np.triu_indices(rule.systems, 1)] = means
     return gaps - gaps.T

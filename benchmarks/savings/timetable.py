@@ -41,4 +41,5 @@ class Timetable(NamedTuple):
                 sheets.append((post, labeler))
                 heapq.heappush(free_at, (done, labeler))
         known = np.searchsorted(np.maximum.accumulate(finished_at), dealt_at, side="right")
-        return cls(*np.array(sorted(sheets)).T, known)
+        ordered = np.array(sorted(sheets))
+        return cls(ordered[:, 0], ordered[:, 1], known)

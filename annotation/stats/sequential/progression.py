@@ -139,4 +139,4 @@ def _around(readout: Readout, radius: Floats, rule: StoppingRule) -> Floats:
     reach = np.where(np.isfinite(radius[0]), radius[0], np.nan)[..., None]
     ends = readout.value[0][..., None] + reach * [-1, 1]
     is_own = np.eye(rule.systems, dtype=bool)[..., None]
-    return np.where(is_own, ends.clip(low, high), ends.clip(-widest, widest))
+    return np.asarray(np.where(is_own, ends.clip(low, high), ends.clip(-widest, widest)))

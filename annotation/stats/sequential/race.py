@@ -54,7 +54,7 @@ class Race:
                 :, None
             ]
             pairs &= leads[:, :, None] | leads[:, None, :]
-        return np.triu(pairs)
+        return np.asarray(np.triu(pairs))
 
     def look(self, spent: Floats, *, is_planned: bool = True) -> Readout:
         """Decides for the studies that still run, given the judgments that each has spent."""
@@ -103,7 +103,7 @@ class Race:
             is_tie = (close & close.transpose(0, 2, 1))[:, *rule.named]
             return ahead, np.where(self.ending == Ending.TIE, is_tie, ahead.any(axis=(1, 2)))
         settled = (close | ~self._others)[studies, self.leader]
-        settled |= self._ruled_out(ahead.any(axis=1))
+        settled |= self._ruled_out(np.asarray(ahead.any(axis=1)))
         return ahead, settled.all(axis=1) & (self.ending == Ending.WINNER)
 
     def _settle(self, leads: Floats, radius: Floats) -> None:
