@@ -1,6 +1,6 @@
-"""The one request that shows whether a language model answers, before a fill depends on it.
+"""The one request that shows whether a language model answers, before a fill or a judge needs it.
 
-Only workers have the keys, so it is a job. It is the model's run, which its fills wait for.
+Only workers have the keys, so it is a job. It is the model's run, which those wait for.
 """
 
 from dataclasses import dataclass, replace

@@ -39,7 +39,7 @@ def scorers(
         options.print_json(ScorerSerializer(statuses, many=True).data)
         return
     for each in statuses:
-        counts = f"{each.unreadable:,} unreadable, {each.info.unmatched:,} matched nothing"
+        counts = f"{each.unreadable:,} unreadable, {each.info.unmatched:,} unmatched"
         run = f"; {each.judge.run.state}. {each.judge.run.error}".strip() if each.judge else "."
         click.echo(f"{each.info.name}: {each.scores:,} model-labelled scores, {counts}{run}")
     if not statuses:
