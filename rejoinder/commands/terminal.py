@@ -14,7 +14,7 @@ from annotation.scoring.exports.files import Results
 from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.scorer_results import ScorerResults
 from annotation.scoring.stopping.effort import effort_sentences
-from annotation.scoring.stopping.sentences import stopping_verdict
+from annotation.scoring.stopping.unfinished import stopping_verdict
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES
 from annotation.scoring.tables.table import Cell, Table
 

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from annotation.scoring.exports.files import Results
 from annotation.scoring.exports.preferences import PreferenceData
 from annotation.scoring.score_file import score_file
-from annotation.scoring.stopping.sentences import stopping_verdict
 from annotation.scoring.stopping.spreading import spreading_advice
+from annotation.scoring.stopping.unfinished import stopping_verdict
 from annotation.scoring.tables.table import Table
 from annotation.scoring.verdicts import main_verdict
 from models_core.errors import UserError

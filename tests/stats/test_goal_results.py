@@ -175,6 +175,15 @@ def test_the_methods_and_the_files_tell_what_was_decided(archive):
     assert "closing.svg" not in rejoinder.score(archive(study_of(until=6))).file_names
 
 
+def test_an_open_ordinary_study_is_not_safe_to_stop_on_a_measure_that_is_no_mean(archive):
+    path = archive(simulated_study(skills={"one": 1, "two": 0}, goal=Goal.MEASURE, until=80))
+    assert rejoinder.score(path).stopping.startswith("Safe to stop on")
+    assert "Safe to stop on" in run("score", path).stdout
+    stopping = run_json("score", path, "--measure", "p_plus")["stopping"]
+    assert stopping["holds_for"] is None
+    assert stopping["verdict"].endswith("it is not safe to stop on.")
+
+
 def test_power_reckons_with_one_labeler_a_post_in_a_spread_study(archive):
     study = study_of(goal=Goal.MEASURE, spread=True, until=300)
     report = run_json("score", archive(study))

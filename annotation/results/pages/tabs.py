@@ -17,8 +17,8 @@ from annotation.scoring.advice import advice, for_wanted_gap
 from annotation.scoring.agreement import labeler_pairs
 from annotation.scoring.analysis import Analysis
 from annotation.scoring.exports import files, methods, rows
-from annotation.scoring.stopping.sentences import stopping_verdict
 from annotation.scoring.stopping.spreading import spreading_advice
+from annotation.scoring.stopping.unfinished import stopping_verdict
 from annotation.scoring.tables import agreement as agreement_tables
 from annotation.scoring.tables.breakdown import OVERVIEW_TITLES, categories_title
 from annotation.scoring.tables.comparisons import power_table

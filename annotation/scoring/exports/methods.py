@@ -21,7 +21,7 @@ from annotation.scoring.measures import Measure
 from annotation.scoring.power import power_analysis
 from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.stopping import account as stopping
-from annotation.scoring.stopping.sentences import stopping_verdict
+from annotation.scoring.stopping.unfinished import stopping_verdict
 from annotation.scoring.study import Protocol
 from annotation.scoring.tables.notes import (
     seed_notes,

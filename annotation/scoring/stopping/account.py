@@ -63,7 +63,10 @@ def the_rule(findings: Findings) -> str:
             f"The study was sequential, with the goal of settling {first} against {second} on "
             f"{measure}. Only those two were dealt, until one was shown to be better{close}."
         )
-    leader = " Each pair set the leader against a rival." * findings.rule.head_to_head
+    leader = findings.rule.head_to_head * (
+        " Each pair set the leader against a rival, and a dropped system could return to meet a "
+        "new leader."
+    )
     return (
         f"The study was sequential, with the goal of finding the best system on {measure}. A "
         "system was dropped once it was shown to be behind another, and the study was to stop "
@@ -72,18 +75,17 @@ def the_rule(findings: Findings) -> str:
 
 
 def what_was_decided(findings: Findings) -> Iterator[str]:
-    if findings.drops:
-        yield f"We dropped {_when(findings.drops.values())}."
+    decisions = findings.course.decisions
+    if drops := [each for each in decisions if each.action == Action.DROPPED]:
+        yield f"We dropped {_when(drops)}."
     elif findings.rule.goal == Goal.BEST:
         yield "No system was dropped."
-    decisions = findings.course.decisions
     if any(each.action == Action.SET_ASIDE for each in decisions):
         yield (
             "A system was set aside for as long as judgments were better spent on others, which is "
             "no finding on its quality."
         )
-    latest = {each.system: each for each in decisions}.values()
-    if aside := [each for each in latest if each.action == Action.SET_ASIDE]:
+    if aside := [each for each in findings.latest.values() if each.action == Action.SET_ASIDE]:
         yield f"We last set aside {_when(aside)}."
     if findings.ending and (look := findings.last_look):
         causes = {Ending.BUDGET: "the budget ran out", Ending.POSTS: "labelling ended"}

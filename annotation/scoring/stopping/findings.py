@@ -94,18 +94,21 @@ class Findings:
         return [pair for pair in combinations(self.order, 2) if self.gap(*pair).posts]
 
     @cached_property
+    def latest(self) -> dict[str, LoggedDecision]:
+        """The last decision on each system that has any."""
+        return {each.system: each for each in self.course.decisions}
+
+    @cached_property
     def drops(self) -> dict[str, LoggedDecision]:
-        decisions = self.course.decisions
-        return {each.system: each for each in decisions if each.action == Action.DROPPED}
+        """The systems that are dropped now. Head to head, one can return to meet a new leader."""
+        return {name: each for name, each in self.latest.items() if each.action == Action.DROPPED}
 
     def status(self, name: str) -> Status:
         if name == self.pick:
             has_won = self.ending in {Ending.WINNER, Ending.DIFFERENCE}
             return Status.WINNER if has_won else Status.LEADS
-        if name in self.drops:
-            return Status.DROPPED
-        actions = [each.action for each in self.course.decisions if each.system == name]
-        return Status.SET_ASIDE if actions[-1:] == [Action.SET_ASIDE] else Status.IN_PLAY
+        action = self.latest[name].action if name in self.latest else Action.RETURNED
+        return Status.IN_PLAY if action == Action.RETURNED else Status(action)
 
     def figure(self, name: str) -> Bounded:
         return self._bounded(name, name)
@@ -145,7 +148,7 @@ class Findings:
         if claims:
             return claims[-1]
         # A bound that was crossed at any look holds, whatever the posts then in flight add.
-        return Claim.THESE if worse in self.drops and self.drops[worse].rival == better else None
+        return Claim.THESE if (better, worse) in self._beaten_when_dropped else None
 
     def told_apart(self, first: str, second: str) -> Claim | None:
         return self.ahead(first, second) or self.ahead(second, first)
@@ -161,6 +164,11 @@ class Findings:
             if own != replayed and not is_due:
                 return int(min(each.posts for each in (own, replayed) if each))
         return None
+
+    @cached_property
+    def _beaten_when_dropped(self) -> set[tuple[str, str]]:
+        drops = (each for each in self.course.decisions if each.action == Action.DROPPED)
+        return {(each.rival, each.system) for each in drops}
 
     def _is_latest(self, decision: LoggedDecision) -> bool:
         return self.last_look is not None and decision.posts == self.last_look.posts

@@ -8,6 +8,7 @@ from annotation.scoring.stopping import sentences
 from annotation.scoring.stopping.effort import effort_of
 from annotation.scoring.stopping.findings import Bounded, Findings
 from annotation.scoring.stopping.tables import shown_pairs
+from annotation.scoring.stopping.unfinished import EarlyVerdict, stopping_verdict
 from annotation.stats.sequential.progression import Interim
 
 
@@ -52,17 +53,17 @@ def comparisons_report(analysis: Analysis, findings: Findings) -> list[Json]:
 
 def stopping_report(analysis: Analysis) -> Json:
     """Gives the key `stopping` of an unfinished ordinary study, and nothing for any other."""
-    if (found := sentences.stopping_claim(analysis)) is None:
+    if not (said := stopping_verdict(analysis)):
         return {}
-    findings, first, second, claim = found
-    report = {
-        "measure": findings.measure.key,
-        "first": first,
-        "second": second,
-        "gap": _bounded(findings.gap(first, second)),
-        "holds_for": claim,
-        "verdict": " ".join(sentences.stopping_verdict(analysis)),
-    }
+    report: Json = {"holds_for": None, "verdict": " ".join(said)}
+    if early := EarlyVerdict.of(analysis):
+        report |= {
+            "measure": early.findings.measure.key,
+            "first": early.ahead,
+            "second": early.behind,
+            "gap": _bounded(early.findings.gap(early.ahead, early.behind)),
+            "holds_for": early.holds_for,
+        }
     return {"stopping": report}
 
 

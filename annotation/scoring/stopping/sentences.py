@@ -1,4 +1,4 @@
-"""The verdicts of a study that may stop early, in plain sentences."""
+"""The verdicts of a study with a goal, in plain sentences."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -66,63 +66,6 @@ def verdict_on(findings: Findings, first: str, second: str) -> list[str]:
     return [*finding, *_grounds(findings, first, second)]
 
 
-def stopping_verdict(analysis: Analysis) -> list[str]:
-    """Says what an unfinished ordinary study shows of the main pair, allowing for looking early."""
-    if (found := stopping_claim(analysis)) is None:
-        return []
-    findings, ahead, behind, claim = found
-    facts: dict[str, object] = {"ahead": ahead, "behind": behind, "measure": findings.measure.title}
-    facts["posts"] = findings.last_look.posts if findings.last_look else 0
-    if analysis.study.about.interim and not findings.bounds(ahead, behind):
-        return [_("Not yet safe to stop on."), _what_bounds_need(findings)]
-    if analysis.study.about.interim:
-        sentences = {
-            None: _(
-                "Not yet safe to stop on: allowing for looking at any time, the first {posts:,} "
-                "finished posts cannot tell {ahead} from {behind} on {measure}."
-            ),
-            Claim.THESE: _(
-                "Safe to stop on: even allowing for looking at any time, {ahead} is better than "
-                "{behind} on {measure}, for these labelers only."
-            ),
-            Claim.OTHERS: _(
-                "Safe to stop on: even allowing for looking at any time, {ahead} is better than "
-                "{behind} on {measure}, and that can be expected of other labelers too."
-            ),
-        }
-        return [sentences[claim].format(**facts)]
-    sentences = {
-        None: _("Allowing for that, the labels cannot tell {ahead} from {behind} on {measure}."),
-        Claim.THESE: _(
-            "Even allowing for that, {ahead} is better than {behind} on {measure}, for these "
-            "labelers only."
-        ),
-        Claim.OTHERS: _(
-            "Even allowing for that, {ahead} is better than {behind} on {measure}, and that can "
-            "be expected of other labelers too."
-        ),
-    }
-    closed = _(
-        "Labelling ended before every post was done, so the usual intervals and p-values hold "
-        "only if the results played no part in ending it."
-    )
-    return [closed, sentences[claim].format(**facts)]
-
-
-def stopping_claim(analysis: Analysis) -> tuple[Findings, str, str, Claim | None] | None:
-    """Gives an unfinished ordinary study's main pair, the better first, and whom that holds for."""
-    if analysis.is_sequential or not (analysis.follows_goal and analysis.main_gap):
-        return None
-    if (findings := analysis.findings) is None:
-        return None
-    if findings.ending == Ending.BUDGET or _ran_to_its_end(findings):
-        return None  # Its size was fixed in advance.
-    first, second = analysis.names_in(analysis.main_gap)
-    if findings.ahead(second, first):
-        first, second = second, first
-    return findings, first, second, findings.ahead(first, second)
-
-
 def sequential_cautions(analysis: Analysis) -> Iterator[str]:
     """Says which of a view's figures can be relied on."""
     findings = analysis.findings
@@ -159,15 +102,6 @@ def sequential_cautions(analysis: Analysis) -> Iterator[str]:
             "Labelling went on after the goal was met. The verdict and its intervals are those of "
             "the stop, and only the descriptive figures have the later labels."
         )
-
-
-def _ran_to_its_end(findings: Findings) -> bool:
-    about, order = findings.study.about, findings.course.order
-    if about.interim:
-        return order.is_final
-    # Only a study with a budget or with spreading keeps its order once it is whole and closed.
-    done = len(findings.study.posts) + (about.protocol.given_up_posts if about.protocol else 0)
-    return bool(order.aim) and done >= len(order.posts)
 
 
 def _on_uneven_posts(analysis: Analysis) -> Iterator[str]:
@@ -222,7 +156,7 @@ def _not_met(findings: Findings) -> Iterator[str]:
         guess = _("{pick} leads on {measure}, but that is only a best guess.")
         yield guess.format(pick=findings.pick, measure=findings.measure.title)
     if not findings.has_bounds:
-        yield _what_bounds_need(findings)
+        yield what_bounds_need(findings)
     elif findings.rule.goal == Goal.COMPARE and findings.rule.margin:
         yield _(
             "The goal is to show that one of the two is better, or that they are within the "
@@ -230,7 +164,7 @@ def _not_met(findings: Findings) -> Iterator[str]:
         ).format(margin=written_margin(findings))
 
 
-def _what_bounds_need(findings: Findings) -> str:
+def what_bounds_need(findings: Findings) -> str:
     needs = _("Bounds need the first {least} or so posts to be finished, by {team} people or more.")
     if findings.rule.team == 1:
         needs = _("Bounds need the first {least} or so posts to be finished.")
