@@ -27,9 +27,7 @@ class LabelKind(NamedTuple):
 
 def _cut_at(*cuts: float, lowest: float = 0) -> Callable[[Floats, np.random.Generator], Labelling]:
     def labelling(quality: Floats, _random: np.random.Generator) -> Labelling:
-        return lambda shifts: sum(
-            (1.0 * (quality + shifts > cut) for cut in cuts), np.full_like(quality, lowest)
-        )
+        return lambda shifts: np.searchsorted(cuts, quality + shifts).astype(np.float64) + lowest
 
     return labelling
 
