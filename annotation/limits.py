@@ -17,3 +17,4 @@ MAX_PAIRS_A_POST = 120  # All pairs of 16 systems.
 MAX_RANK = 1_000
 MAX_SCORERS = 100
 MAX_WORDING_LENGTH = 1_000  # Of a question, a level or its description.
+MAX_BUDGET = 10**9

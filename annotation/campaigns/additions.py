@@ -56,6 +56,7 @@ def add_to_campaign(
                 raise UserError(_("The campaign was changed meanwhile. Try again."))
             gaps = _take_over(campaign, holder, trained, depth=depth, beam=beam)
             if campaign.stage != Stage.DRAFT:
+                _check_steered(campaign, known=before[0], gaps=gaps)
                 check_design(campaign)
             added = campaign.systems.exclude(pk__in=before[0]).values_list("name", flat=True)
             for what, subject in (
@@ -110,6 +111,17 @@ def remove_system(system: System) -> None:
     if campaign.has_pairs and system.name == campaign.baseline:
         raise UserError(_("This system is the baseline. Change that in the settings first."))
     _delete_systems(campaign, campaign.systems.filter(pk=system.pk))
+
+
+def _check_steered(campaign: Campaign, *, known: list[int], gaps: int) -> None:
+    """Refuse a new system or a filled gap, where each post's systems are fixed as it is dealt."""
+    if campaign.is_steered and (gaps or campaign.systems.exclude(pk__in=known).exists()):
+        raise UserError(
+            _(
+                "A campaign with a goal, a budget or spreading takes only new posts once it is "
+                "open. To compare another system, make a new campaign."
+            )
+        )
 
 
 def _delete_systems(campaign: Campaign, systems: QuerySet[System]) -> None:

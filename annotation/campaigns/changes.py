@@ -8,19 +8,25 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.design_faults import check_baseline
+from annotation.campaigns.goals import check_terms, note_revision
 from annotation.campaigns.lifecycle import lock, lock_draft
-from annotation.campaigns.models import Campaign, Event, Stage, System
+from annotation.campaigns.models import Campaign, Event, Pursuit, Stage, System
 from annotation.campaigns.settings import SETTINGS
 from annotation.criteria.kinds import Criteria, as_data, main_of, ratings_in
 from annotation.criteria.levels import Levels, check_level_count
 from models_core.errors import UserError
 
-_NEVER_FROZEN = {"in_recall_pool", "seed_of"} | {n for n, s in SETTINGS.items() if not s.freezes}
+_FIXED_BY_GOAL = {"seed_of", "plan"}
+_NEVER_FROZEN = {"in_recall_pool"} | {n for n, s in SETTINGS.items() if not s.freezes}
 _FREE_IF_UPLOADED = {"title", "display", "acceptable_from", "criteria", "criteria_file"}
 
 
 def is_frozen(campaign: Campaign, setting: str) -> bool:
-    if campaign.stage == Stage.DRAFT or setting in _NEVER_FROZEN:
+    if campaign.stage == Stage.DRAFT:
+        return False
+    if setting in _FIXED_BY_GOAL:
+        return campaign.has_goal
+    if setting in _NEVER_FROZEN or (setting == "budget" and campaign.budget is not None):
         return False
     return campaign.collects or setting not in _FREE_IF_UPLOADED
 
@@ -39,6 +45,32 @@ def change_settings(campaign: Campaign, **fields: Any) -> None:
         check_baseline(campaign)
     if "grouping" in changed and not campaign.criterion.has_threshold:
         raise UserError(_("Grouping needs a lowest acceptable level on the first criterion."))
+    check_terms(campaign)
+
+
+@transaction.atomic
+def change_goal(campaign: Campaign, *, who: str, **fields: Any) -> None:
+    """Change a draft's goal, or raise a budget. The caller checks that the terms fit together."""
+    campaign = lock(campaign)
+    before = campaign.budget
+    if "budget" in _change(campaign, campaign, **fields) and campaign.stage != Stage.DRAFT:
+        assert before is not None
+        if (campaign.budget or 0) < before:
+            raise UserError(_("Once the campaign is open, its budget can only be raised."))
+        _log_once_opened(campaign, who, Event.What.BUDGET, f"{before} → {campaign.budget}")
+        note_revision(campaign)
+
+
+@transaction.atomic
+def go_on(campaign: Campaign, *, who: str) -> None:
+    """Deal every system on the remaining posts, although the goal is met."""
+    campaign = lock(campaign)
+    if not any(each.is_met for each in Pursuit.objects.filter(campaign=campaign)):
+        raise UserError(_("The campaign has not stopped for a goal that is met."))
+    if not campaign.goes_on:
+        campaign.goes_on = True
+        campaign.save(update_fields=["goes_on"])
+        campaign.events.create(who=who, what=Event.What.WENT_ON, subject="")
 
 
 @transaction.atomic
@@ -66,6 +98,8 @@ def change_criteria(campaign: Campaign, criteria: Criteria, *, who: str) -> None
     campaign.criteria_data = as_data(criteria)
     campaign.grouping &= main_of(criteria).has_threshold or not campaign.collects
     campaign.save(update_fields=["criteria_data", "grouping"])
+    del campaign.criteria
+    check_terms(campaign)
     _log_new_readings(campaign, who, before, criteria)
 
 
@@ -109,6 +143,8 @@ def change_plan(
     before, campaign.main_measure, campaign.main_comparison = plan(), measure, comparison
     campaign.posts_rule = posts_rule
     if plan() != before:
+        if is_frozen(campaign, "plan"):
+            raise UserError(_("The goal rests on these, so opening the campaign fixed them."))
         campaign.save(update_fields=["main_measure", "main_comparison", "posts_rule"])
         _log_once_opened(campaign, who, Event.What.PLAN, f"{before} → {plan()}")
 

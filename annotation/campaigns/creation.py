@@ -16,13 +16,14 @@ from annotation.campaigns.design_faults import check_baseline, check_design
 from annotation.campaigns.display import display_of
 from annotation.campaigns.fills import TrainedSystem, count_requests, start_fills, system_names
 from annotation.campaigns.findings import UNPAIRED, Finding
+from annotation.campaigns.goals import check_terms, start_pursuit
 from annotation.campaigns.importing import PLACES, hidden_campaign, store_posts, store_responses
 from annotation.campaigns.known_answers import set_known_answers
 from annotation.campaigns.labelers import add_labelers
 from annotation.campaigns.lifecycle import open_seats
 from annotation.campaigns.models import Campaign, KnownAnswer, Origin, Stage
 from annotation.campaigns.review import findings
-from annotation.campaigns.settings import SETTINGS, CampaignSettings
+from annotation.campaigns.settings import GOAL_SETTINGS, SETTINGS, CampaignSettings
 from annotation.criteria.default import QUALITY
 from annotation.criteria.kinds import Criteria, as_data, has_pairs, main_of
 from annotation.formats.responses_file import Listed, only_posts, read_responses
@@ -130,6 +131,9 @@ def check_plan(plan: CampaignPlan) -> None:
     check_keys(plan.criteria)
     if (plan.baseline or plan.pairs_a_post) and not has_pairs(plan.criteria):
         raise UserError(_("A baseline or a number of pairs needs a preference criterion."))
+    terms = {name: getattr(plan, name) for name in (*GOAL_SETTINGS, "overlap", "main_measure")}
+    grouping = plan.grouping and main_of(plan.criteria).has_threshold
+    check_terms(Campaign(**terms, grouping=grouping, criteria_data=as_data(plan.criteria)))
 
 
 def read_files(plan: CampaignPlan) -> tuple[list[post_files.PostText], list[Listed]]:
@@ -186,6 +190,9 @@ def _publish(campaign: Campaign, plan: CampaignPlan) -> None:
     campaign.stage = opening if campaign.collects else Stage.CLOSED
     if campaign.stage != Stage.DRAFT:
         campaign.display = display_of(campaign)
+    if campaign.stage == Stage.OPEN and campaign.is_steered:
+        start_pursuit(campaign)
+        open_seats(campaign)
     try:
         campaign.save()
     except IntegrityError as error:

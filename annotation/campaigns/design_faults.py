@@ -1,4 +1,4 @@
-"""Why a campaign's pairs could not give a ranking, in words for an admin."""
+"""Why a campaign could not give a ranking or pursue its goal, in words for an admin."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -8,6 +8,7 @@ from operator import itemgetter
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.designs import Groups, Pair, PairScheme
+from annotation.campaigns.goals import goal_fault
 from annotation.campaigns.lifecycle import is_filled
 from annotation.campaigns.models import Campaign, Response, Stage
 from annotation.campaigns.pairing import seed_of
@@ -26,7 +27,12 @@ def check_baseline(campaign: Campaign) -> None:
 
 
 def design_fault(campaign: Campaign) -> str:
-    """Say what is wrong with the pairs of all its systems, those that wait too, if anything."""
+    """Say what is wrong with the goal, or with the pairs of all its systems, if anything."""
+    return _pairs_fault(campaign) or goal_fault(campaign)
+
+
+def _pairs_fault(campaign: Campaign) -> str:
+    """Check the pairs of all its systems, those that wait too."""
     if not (campaign.has_pairs and campaign.collects):
         return ""
     names = _names(campaign)

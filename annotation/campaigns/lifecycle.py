@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.display import display_of
+from annotation.campaigns.goals import append_posts, note_revision, seats_in, start_pursuit
 from annotation.campaigns.models import Campaign, Event, Post, Response, Stage
 from annotation.campaigns.pairing import extend_pairs
 from annotation.jobs.status import all_done
@@ -38,7 +39,7 @@ def dealable(campaign: Campaign) -> Exists:
 def open_seats(campaign: Campaign) -> None:
     """Give seats to the posts of a campaign that is opening, but for those with nothing to ask."""
     # Retrieval can find nothing for a post, and one system alone makes no pair.
-    campaign.posts.filter(dealable(campaign)).update(free_seats=campaign.overlap)
+    campaign.posts.filter(dealable(campaign)).update(free_seats=seats_in(campaign))
     campaign.posts.exclude(dealable(campaign)).update(free_seats=0)
 
 
@@ -76,12 +77,14 @@ def move_to(campaign: Campaign, stage: str, *, who: str = "") -> None:
     if stage not in next_stages(campaign):
         raise UserError(_("That is not possible at this stage of the campaign."))
     if campaign.stage == Stage.DRAFT:
+        start_pursuit(campaign)
         open_seats(campaign)
         campaign.display = display_of(campaign)
     elif stage == Stage.OPEN:
         campaign.resumed_at = timezone.now()
     campaign.stage = stage
-    campaign.save(update_fields=["stage", "resumed_at", "display"])
+    campaign.save(update_fields=["stage", "resumed_at", "display", "main_measure", "margin"])
+    note_revision(campaign)  # Closing takes a last look, and opening again takes it back.
     campaign.events.create(who=who, what=Event.What.STAGE, subject=stage)
 
 
@@ -109,7 +112,9 @@ def start_round(campaign: Campaign) -> QuerySet[Post]:
     Response.objects.filter(system__campaign=campaign, pending=True).update(pending=False)
     campaign.systems.update(pending=False)
     unseated = campaign.posts.filter(dealable(campaign), free_seats=0, assignments=None)
-    unseated.update(free_seats=campaign.overlap)
+    if campaign.is_steered:
+        append_posts(campaign)
+    unseated.update(free_seats=seats_in(campaign))
     return campaign.posts.filter(round=next_round)
 
 

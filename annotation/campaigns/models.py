@@ -13,6 +13,8 @@ from annotation.criteria.base import Rating
 from annotation.criteria.kinds import Criteria, asked_of, from_data, has_pairs, main_of
 from annotation.jobs.models import Run
 from annotation.limits import MAX_NAME_LENGTH, MAX_RANK
+from annotation.scoring.dealt import MET
+from annotation.stats.sequential.rule import Goal
 from annotation.trained.models import TrainedModel
 
 
@@ -72,6 +74,12 @@ class Campaign(models.Model):
     baseline = models.TextField(blank=True, help_text="If named, every pair has this system.")
     pairs_a_post = models.PositiveSmallIntegerField(null=True, help_text="None for all of them.")
 
+    goal = models.CharField(max_length=20, default=Goal.MEASURE.value)
+    margin = models.FloatField(null=True, help_text="Opening fills it in, if there is a goal.")
+    budget = models.PositiveIntegerField(null=True, help_text="In judgments. None for no limit.")
+    spread = models.BooleanField(default=False, help_text="Most posts have one seat.")
+    goes_on = models.BooleanField(default=False, help_text="Although its goal was met.")
+
     main_measure = models.TextField(blank=True)
     main_comparison = models.JSONField(default=list, help_text="Two systems' names, or none.")
     posts_rule = models.CharField(
@@ -106,6 +114,21 @@ class Campaign(models.Model):
     @property
     def design(self) -> PairScheme:
         return PairScheme(self.baseline, self.pairs_a_post)
+
+    @property
+    def has_goal(self) -> bool:
+        """Whether it is to settle a comparison or find the best, and not to measure everything."""
+        return self.goal != Goal.MEASURE
+
+    @property
+    def may_stop(self) -> bool:
+        """Whether its labels decide which systems are dealt, and when to stop."""
+        return self.has_goal and not self.goes_on
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether it has a goal, a budget or spreading. If so, opening adds a `Pursuit`."""
+        return self.has_goal or self.spread or self.budget is not None
 
     @property
     def collects(self) -> bool:
@@ -210,6 +233,13 @@ class Event(models.Model):
         ACCEPTABLE = "acceptable", _("Lowest acceptable level changed")
         RECALL_POOL = "recall_pool", _("Recall pool changed")
         SEEDS = "seeds", _("Seeds grouped anew")
+        DROPPED = "dropped", _("System dropped, as it is behind another")
+        UNDROPPED = "undropped", _("Drop withdrawn, as the counted labels changed")
+        GOAL_MET = "goal_met", _("Goal met")
+        GOAL_UNMET = "goal_unmet", _("Verdict withdrawn, as the counted labels changed")
+        BUDGET_SPENT = "budget_spent", _("Budget spent")
+        BUDGET = "budget", _("Budget raised")
+        WENT_ON = "went_on", _("Labelling resumed after the goal was met")
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="events")
     at = models.DateTimeField(db_default=Now())
@@ -247,6 +277,9 @@ class Post(models.Model):
     category = models.TextField(blank=True, db_default="", help_text="Labelers never see it.")
     references = models.JSONField(default=list)
     place = models.PositiveIntegerField(default=0, help_text="Posts are dealt in this order.")
+    seats = models.PositiveSmallIntegerField(
+        null=True, help_text="None for the campaign's overlap."
+    )
     free_seats = models.PositiveSmallIntegerField(help_text="Labelers that it still lacks.")
     round = models.PositiveIntegerField(default=0, help_text="The last in which its pool grew.")
 
@@ -364,6 +397,43 @@ class PairTally(models.Model):
 
     campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="+")
     counts = models.JSONField(default=list, help_text="Rows of two systems' names and a number.")
+
+
+class Pursuit(models.Model):
+    """What the latest look at a steered campaign's labels found. A replay gives it again."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="+")
+    settled = models.PositiveIntegerField(default=0, help_text="How many posts the look read.")
+    spent = models.PositiveIntegerField(default=0, help_text="Their counted judgments.")
+    next_look = models.PositiveIntegerField(default=0, help_text="In settled posts.")
+    ending = models.CharField(max_length=20, blank=True)
+    dealt = models.JSONField(default=list, help_text="The contenders that new posts get.")
+    leader = models.TextField(blank=True)
+    strays = models.JSONField(default=list, help_text="Labelers who are due a shared post.")
+    decisions = models.JSONField(default=list, help_text="Each is a `LoggedDecision`.")
+    revised_from = models.PositiveIntegerField(
+        null=True, help_text="The first place whose counted labels may have changed since."
+    )
+    claimed_at = models.DateTimeField(null=True, help_text="When a look that is under way began.")
+
+    @property
+    def is_met(self) -> bool:
+        return self.ending in MET
+
+
+class Lineup(models.Model):
+    """The systems of a steered campaign's post. They alone are shown, and get its labels."""
+
+    post = models.OneToOneField(Post, models.CASCADE, primary_key=True, related_name="+")
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="+", db_index=False)
+    turn = models.PositiveIntegerField(help_text="The post's place.")
+    systems = models.JSONField(help_text="Their names.")
+    judgments = models.PositiveIntegerField(help_text="What all its seats will take.")
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["campaign", "turn"], name="one_post_a_turn"),
+        )
 
 
 class Reply(models.Model):

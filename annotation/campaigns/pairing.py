@@ -32,16 +32,21 @@ def in_order(one: str, other: str) -> Texts:
     return (one, other) if one <= other else (other, one)
 
 
-def pairs_to_show(post: Post, campaign: Campaign, *, storing: bool) -> set[Texts]:
+def pairs_to_show(
+    post: Post, campaign: Campaign, *, storing: bool, among: Collection[str] | None = None
+) -> set[Texts]:
     """Give a post's pairs of different texts, and draw them first if it has none yet.
 
-    The caller holds the post's lock, unless it is a preview, which is not `storing`.
+    The caller holds the post's lock, unless it is a preview, which is not `storing`. `among`
+    names the systems to draw from, if not all.
     """
     if stored := _pairings_of(post.pk):
         return _different((each.first.text, each.second.text) for each in stored)
     entries = entries_in(Response.objects.judged().filter(post=post))[post.pk]
     with _tally(campaign, storing=storing) as met:
-        pairs = campaign.design.draw(entries, met, seed=seed_of(campaign, post.key))
+        pairs = campaign.design.draw(
+            entries if among is None else among, met, seed=seed_of(campaign, post.key)
+        )
         met.update(pairs)
     if storing:
         _store((post.pk, entries, pair, post.round) for pair in pairs)

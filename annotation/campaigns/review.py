@@ -9,6 +9,7 @@ from itertools import chain
 from django.db.models import QuerySet
 
 from annotation.campaigns.findings import Finding, findings_in
+from annotation.campaigns.goals import mean_seats
 from annotation.campaigns.lifecycle import dealable
 from annotation.campaigns.models import Campaign, KnownAnswer, Post, Response
 from annotation.campaigns.pair_review import first_texts, load_of
@@ -65,10 +66,21 @@ def findings(campaign: Campaign) -> list[Finding]:
 
 def assumed_seconds_a_task(campaign: Campaign) -> float:
     """Guess how long a task takes. The first posts are enough for a guess."""
+    work, posts = _first_work(campaign)
+    return work.hours * 3600 / max(1, posts * mean_seats(campaign))
+
+
+def items_a_post(campaign: Campaign) -> float:
+    """Guess how many texts and pairs a post has when every system is dealt."""
+    work, posts = _first_work(campaign)
+    return (work.distinct * campaign.has_singles + (work.pairs or 0)) / max(1, posts)
+
+
+def _first_work(campaign: Campaign) -> tuple[Workload, int]:
     posts, systems = _texts(
         campaign, campaign.posts.filter(dealable(campaign)).order_by("pk")[:_POSTS_TO_JUDGE_BY]
     )
-    return _work(campaign, posts, systems).hours * 3600 / max(1, len(posts) * campaign.overlap)
+    return _work(campaign, posts, systems), len(posts)
 
 
 def _texts(campaign: Campaign, chosen: QuerySet[Post]) -> tuple[dict[str, str], dict[str, Lists]]:
@@ -111,7 +123,7 @@ def _work(campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]) 
     seconds = assumed_seconds(
         judgments=judgments,
         groupings=texts_shown * campaign.grouping,
-        characters=characters * campaign.overlap,
+        characters=round(characters * mean_seats(campaign)),
     )
     return Workload(
         responses=sum(sum(map(len, lists.values())) for lists in systems.values()),
@@ -133,7 +145,7 @@ def _showings(campaign: Campaign, sizes: Mapping[str, float], *, pair: bool) -> 
     suiting = Counter(checks.values_list("post__key", flat=True))
     repeats = sum(min(campaign.repeats_a_task, size) for size in sizes.values())
     own = sum(min(campaign.checks_a_task, count) for key, count in suiting.items() if key in sizes)
-    room = (campaign.checks_a_task * len(sizes) - own) * campaign.overlap
+    room = (campaign.checks_a_task * len(sizes) - own) * mean_seats(campaign)
     labelers = max(campaign.overlap, campaign.labelers.count())
     general = min(room, checks.filter(post=None).count() * labelers)
-    return round((sum(sizes.values()) + repeats + own) * campaign.overlap) + general
+    return round((sum(sizes.values()) + repeats + own) * mean_seats(campaign)) + round(general)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from annotation import limits
 from annotation.accounts.limits import MAX_TOKEN_DAYS
+from annotation.stats.sequential.rule import Goal
 from models_core.errors import gettext_noop
 
 AUTO, RENDERED, TYPED = "auto", "rendered", "typed"
@@ -29,6 +30,10 @@ class Setting(NamedTuple):
     """Whether opening the campaign fixes it, as it does all that labelers would notice."""
     of_pairs: bool = False
     """Whether only a campaign with a preference criterion has it."""
+    of_goal: bool = False
+    """Whether it is set with the goal, and is shown only by a campaign that uses one of those."""
+    is_fraction: bool = False
+    """Whether it is a number that need not be whole."""
 
 
 def _declared(default: Any, label: str, hint: str = "", **more: Any) -> Any:
@@ -103,9 +108,46 @@ class CampaignSettings:
         bounds=(1, limits.MAX_PAIRS_A_POST),
         of_pairs=True,
     )
+    goal: str = _declared(
+        Goal.MEASURE.value,
+        gettext_noop("What the study is for"),
+        gettext_noop("With the last two, it stops as soon as it has its answer."),
+        choices={
+            Goal.MEASURE.value: gettext_noop("Measure every system"),
+            Goal.COMPARE.value: gettext_noop("Settle one comparison"),
+            Goal.BEST.value: gettext_noop("Find the best system"),
+        },
+        of_goal=True,
+    )
+    margin: float | None = _declared(
+        None,
+        gettext_noop("The largest gap that does not matter"),
+        gettext_noop(
+            "It is in the main measure's units, and in points for percentages and votes. Left "
+            "empty, it is 5 points, a twentieth of the scale, or for votes 10 points (55 to 45)."
+        ),
+        of_goal=True,
+        is_fraction=True,
+    )
+    budget: int | None = _declared(
+        None,
+        gettext_noop("The most judgments to spend"),
+        gettext_noop("One labeler's answer for one response or pair is one. Empty for no limit."),
+        bounds=(1, limits.MAX_BUDGET),
+        of_goal=True,
+    )
+    spread: bool = _declared(
+        False,
+        gettext_noop("Spread the labels: give most posts one labeler"),
+        gettext_noop(
+            "One post in twenty keeps all its labelers. It takes fewer judgments, but more posts."
+        ),
+        of_goal=True,
+    )
 
 
 SETTINGS: dict[str, Setting] = {
     each.name: each.metadata[Setting] for each in fields(CampaignSettings)
 }
 PAIR_SETTINGS = [name for name, each in SETTINGS.items() if each.of_pairs]
+GOAL_SETTINGS = [name for name, each in SETTINGS.items() if each.of_goal]

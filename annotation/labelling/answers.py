@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from annotation.campaigns.goals import note_revision
 from annotation.campaigns.models import Campaign, Stage
 from annotation.criteria.base import Rating, Value
 from annotation.criteria.kinds import asked_of, ratings_in
@@ -111,6 +112,8 @@ def save_answers(
         _follow_first_task(task, task.assignment, campaign, moved=moved)
     if (moved or outcome.changed) and task.finished_at and (is_top_up or campaign.repeats_a_task):
         repeats.credit_corrections(task.assignment)
+    if campaign.is_steered and outcome.changed and task.finished_at and not moved:
+        note_revision(campaign, task.assignment.post.place)
     return outcome
 
 

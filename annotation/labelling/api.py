@@ -1,6 +1,7 @@
 """The labelling API, which the labelling page uses too."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from threading import Semaphore
 from typing import Any, cast
 from uuid import UUID
@@ -18,7 +19,7 @@ from rest_framework.views import APIView
 
 from annotation.campaigns.models import Labeler
 from annotation.database.prepared import prepared
-from annotation.labelling import answers, blind, serializers, shares
+from annotation.labelling import answers, blind, serializers, shares, steering
 from annotation.labelling.access import (
     NO_VALID_LINK,
     LabelerAuthentication,
@@ -32,6 +33,16 @@ from annotation.labelling.progress import own_progress
 # More at once only fight over the interpreter. SQLite has one writer, and those who wait for it
 # sleep for ever longer, whereas this is a fair queue.
 _TURNS = {"sqlite": Semaphore(1), "postgresql": Semaphore(3)}
+
+
+@contextmanager
+def _out_of_turn() -> Iterator[None]:
+    """Let others have this request's turn, while it does slow work that locks nothing."""
+    _TURNS[connection.vendor].release()
+    try:
+        yield
+    finally:
+        _TURNS[connection.vendor].acquire()
 
 
 @extend_schema(tags=["Labelling"])
@@ -69,6 +80,9 @@ class NextView(LabelerView):
         """Give the labeler's open task, or else a new one."""
         labeler, asked = self.labeler_of(slug), request.query_params
         query = serializers.NextQuerySerializer().run_validation(asked) if asked else {}
+        if steering.needs_look(labeler.campaign):
+            with _out_of_turn():
+                steering.look_if_due(labeler.campaign)
         step = next_task(labeler, **query)
         body = blind.next_step(step, labeler)
         if step == NoTask("done") and labeler.from_crowd and not query:

@@ -5,9 +5,12 @@ import random
 
 from django.db.models import F, Q, QuerySet
 
+from annotation.campaigns.goals import mean_seats
 from annotation.campaigns.models import Campaign, KnownAnswer, Labeler, Post
 from annotation.database.prepared import prepared
 from annotation.labelling import seats
+
+_POSTS_BEFORE_A_STOP = 50  # A goal may be met this soon, and the checks should be met by then.
 
 
 def checks_for(post: Post, campaign: Campaign, labeler: Labeler | None) -> list[KnownAnswer]:
@@ -41,7 +44,9 @@ def _likely_posts(labeler: Labeler) -> float:
     if labeler.from_crowd:
         return min(posts, campaign.crowd.tasks_each)
     invited = campaign.labelers.filter(seats.able(campaign)).count()
-    return posts * campaign.overlap / max(invited, campaign.overlap)
+    share = posts * mean_seats(campaign) / max(invited, campaign.overlap)
+    may_end_early = campaign.has_goal or campaign.budget is not None
+    return min(share, _POSTS_BEFORE_A_STOP) if may_end_early else share
 
 
 @prepared

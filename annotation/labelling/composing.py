@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
-from annotation.campaigns.models import Campaign, KnownAnswer, Labeler, Post, Response
+from annotation.campaigns.models import Campaign, KnownAnswer, Labeler, Lineup, Post, Response
 from annotation.campaigns.pairing import in_order, pairs_to_show
 from annotation.database import writing
 from annotation.database.prepared import prepared
@@ -20,10 +20,12 @@ shuffler = random.SystemRandom()
 def pool_of(post: Post, campaign: Campaign, *, storing: bool = True) -> list[Shown]:
     """List the distinct texts and pairs that a post's labelers are asked about."""
     pool: list[Shown] = []
+    among = next(iter(lineup_of(post.pk)), None) if campaign.is_steered else None
     if campaign.has_singles:
-        pool += {(pooled_text(text), None) for text in _judged_texts(post.pk)}
+        texts = _judged_texts(post.pk) if among is None else _texts_among(post, among)
+        pool += {(pooled_text(text), None) for text in texts}
     if campaign.has_pairs:
-        pool += pairs_to_show(post, campaign, storing=storing)
+        pool += pairs_to_show(post, campaign, storing=storing, among=among)
     return pool
 
 
@@ -102,6 +104,22 @@ def _known_item(known: KnownAnswer, kind: ItemKind, *, swapped: bool) -> Item:
 
 def _as_pooled(known: KnownAnswer) -> Shown:
     return (known.text, None) if known.rival is None else in_order(known.text, known.rival)
+
+
+def _texts_among(post: Post, systems: list[str]) -> list[str]:
+    return [each.text for each in judged_responses(post.pk) if each.system.name in systems]
+
+
+@prepared
+def lineup_of(post: int) -> QuerySet[Lineup, list[str]]:
+    """Name a post's systems. It gives no row unless they have been fixed."""
+    return Lineup.objects.filter(post=post).values_list("systems", flat=True)
+
+
+@prepared
+def judged_responses(post: int) -> QuerySet[Response]:
+    judged = Response.objects.judged().filter(post=post).select_related("system")
+    return judged.only("text", "system__name", "system__seed_of")
 
 
 @prepared

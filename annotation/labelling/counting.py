@@ -4,8 +4,9 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Value
 
+from annotation.campaigns.goals import seats_in
 from annotation.campaigns.models import Campaign
 from annotation.labelling.models import Assignment, Task
 
@@ -33,7 +34,7 @@ class Counted(NamedTuple):
 
 
 def counted_work(campaign: Campaign, *, with_excluded: bool = False) -> Counted:
-    """Pick for each post the first to finish each of its pools, up to the overlap.
+    """Pick for each post the first to finish each of its pools, up to its number of seats.
 
     Ratings count only on the largest rated pool. So all of a post's systems have the same labelers,
     whose strictness cannot pass for a gap. A vote holds both of its sides, so earlier pools' count.
@@ -47,10 +48,12 @@ def counted_work(campaign: Campaign, *, with_excluded: bool = False) -> Counted:
     rows = rated.order_by("post", "-round", "finished_at", "pk")
     counted, has_singles, has_pairs = Counted({}, {}), campaign.has_singles, campaign.has_pairs
     last_post = None
-    for (post, covered), work in groupby(
-        rows.values_list("post", "round", "pk", "labeler"), itemgetter(0, 1)
+    # Only a steered campaign needs to read its posts for this.
+    seats = seats_in(campaign, "post__") if campaign.is_steered else Value(campaign.overlap)
+    for (post, covered, most), work in groupby(
+        rows.values_list("post", "round", seats, "pk", "labeler"), itemgetter(0, 1, 2)
     ):
-        for *_, pk, labeler in islice(work, campaign.overlap):
+        for *_, pk, labeler in islice(work, most):
             if has_singles and post != last_post:
                 counted.sheets[pk] = post, labeler
             if has_pairs:

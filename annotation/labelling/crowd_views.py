@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from annotation.campaigns.crowd import enlist, enlisted
 from annotation.campaigns.models import Crowd, Labeler, Stage
-from annotation.labelling import access, blind, shares
+from annotation.labelling import access, blind, shares, steering
 from annotation.labelling.dealing import has_room, is_through
 from annotation.labelling.forms import ConsentForm
 from annotation.labelling.views import needs_invite
@@ -29,6 +29,7 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 
     labeler = enlisted(crowd, ids["participant"], browser)
     if labeler is None:
+        steering.look_if_due(campaign)
         if not (crowd.admitting and campaign.stage == Stage.OPEN and has_room(campaign)):
             return render(request, "labelling/no_room.html", {"form": form})
         if not form.is_valid():

@@ -12,7 +12,7 @@ from django.utils import timezone
 from annotation.campaigns.models import Campaign, Labeler, Post, Stage
 from annotation.database import writing
 from annotation.database.prepared import prepared
-from annotation.labelling import composing, seats, shares, topups
+from annotation.labelling import composing, lineups, seats, shares, steering, topups
 from annotation.labelling.models import Assignment, Task
 
 
@@ -37,7 +37,9 @@ def has_room(campaign: Campaign) -> bool:
     """Whether someone new from a crowd would be given a post."""
     if campaign.round:
         seats.free_outgrown_seats(campaign)
-    is_free = campaign.posts.filter(free_seats__gt=0).exists()
+    if campaign.is_steered and steering.is_stopped(campaign, steering.pursuit_of(campaign)):
+        return False
+    is_free = steering.posts_to_deal(campaign).filter(free_seats__gt=0).exists()
     return is_free or seats.leases_to_double(campaign).exists()
 
 
@@ -71,8 +73,18 @@ def _try_next_task(labeler: Labeler, after: UUID | None) -> Task | NoTask | None
     if not isinstance(found, int):
         return found
     post = seats.lock_post(found)
-    seat = seats.take_seat(post, campaign, waits=not labeler.from_crowd)
+    if campaign.is_steered and not lineups.is_fixed(post.pk):
+        lineups.fix(post, labeler)
+    seat = seats.take_seat(post, campaign, waits=_waits_for(post, labeler))
     return None if seat is None else _assign(labeler, post, seat)
+
+
+def _waits_for(post: Post, labeler: Labeler) -> bool:
+    """Whether a labeler must leave a post's leases to their holders until they lapse."""
+    if labeler.campaign.may_stop and not post.free_seats and not labeler.from_crowd:
+        holder = seats.leases().filter(post=post).first()
+        return not (holder and steering.has_overtaken(labeler, holder))
+    return not labeler.from_crowd
 
 
 def _resume(task: Task, campaign: Campaign) -> Task:
@@ -86,10 +98,14 @@ def _resume(task: Task, campaign: Campaign) -> Task:
 
 def _post_for(labeler: Labeler, *, after: int) -> int | NoTask | None:
     campaign = labeler.campaign
-    # Looking on from the labeler's last post passes over those that they have had.
-    for start in (after, 0):
-        for post_id in _first_free_post(campaign.pk, labeler.pk, start):
-            return post_id
+    if campaign.is_steered:
+        if found := _steered_post_for(labeler):
+            return found
+    else:
+        # Looking on from the labeler's last post passes over those that they have had.
+        for start in (after, 0):
+            for post_id in _first_free_post(campaign.pk, labeler.pk, start):
+                return post_id
     if campaign.round and seats.free_outgrown_seats(campaign):
         return None
 
@@ -107,6 +123,25 @@ def _post_for(labeler: Labeler, *, after: int) -> int | NoTask | None:
     if lapses_at > timezone.now() and not labeler.from_crowd:
         return NoTask("held", retry_at=lapses_at)
     return lease.post_id
+
+
+def _steered_post_for(labeler: Labeler) -> int | NoTask | None:
+    """Deal strictly in turn, and lapsed leases first, as no decision reads past an open post."""
+    campaign = labeler.campaign
+    pursuit = steering.pursuit_of(campaign)
+    if steering.is_stopped(campaign, pursuit):
+        return NoTask("done")
+    for lease in _longest_idle(campaign.pk, labeler.pk):
+        has_lapsed = seats.lapses_at(lease, campaign) <= timezone.now()
+        if has_lapsed or steering.has_overtaken(labeler, lease):
+            return lease.post_id
+    for post_id in _first_free_post(campaign.pk, labeler.pk, 0):
+        if lineups.is_fixed(post_id):
+            return post_id
+        if not steering.is_budget_dealt(campaign, pursuit):
+            must_wait = steering.is_far_ahead(labeler)
+            return NoTask("held", retry_at=seats.lease_end(campaign)) if must_wait else post_id
+    return None
 
 
 def _assign(labeler: Labeler, post: Post, seat: int) -> Task | None:
@@ -145,6 +180,12 @@ def _last_place(labeler: int) -> QuerySet[Task, int]:
         labeler=labeler, finished_at__isnull=False, assignment__isnull=False
     )
     return finished.order_by("-finished_at").values_list("assignment__post__place", flat=True)[:1]
+
+
+@prepared
+def _longest_idle(campaign: int, labeler: int) -> QuerySet[Assignment]:
+    theirs = Assignment.objects.filter(labeler=labeler, post=OuterRef("post"))
+    return seats.leases().filter(~Exists(theirs), labeler__campaign=campaign)[:1]
 
 
 @prepared

@@ -14,8 +14,9 @@ from annotation.criteria.base import Criterion, Value
 class Assignment(models.Model):
     """One post for one labeler, once.
 
-    A post has as many seats as the overlap, and a seat has one holder, so a post is dealt no more
-    often than it needs. `counting` decides which finished work enters the figures.
+    A post has as many seats as the overlap, unless it has a number of its own. A seat has one
+    holder, so a post is dealt no more often than it needs. `counting` decides which finished work
+    enters the figures.
     """
 
     post = models.ForeignKey(Post, models.PROTECT, related_name="assignments", db_index=False)

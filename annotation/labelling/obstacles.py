@@ -9,7 +9,7 @@ from annotation.campaigns import lifecycle
 from annotation.campaigns.crowd import crowd_of
 from annotation.campaigns.design_faults import design_fault
 from annotation.campaigns.models import Campaign, Stage
-from annotation.labelling import seats
+from annotation.labelling import seats, steering
 from annotation.labelling.models import UNFINISHED, Assignment
 from annotation.labelling.release import is_waiting
 
@@ -19,7 +19,11 @@ def obstacles(campaign: Campaign) -> list[str]:
         return []
     if lifecycle.is_filled(campaign) and not lifecycle.has_responses(campaign):
         return [_("No system has given a response, so there is nothing to label.")]
-    if campaign.has_pairs and is_waiting(campaign) and (fault := design_fault(campaign)):
+    if (
+        (campaign.has_pairs or campaign.is_steered)
+        and is_waiting(campaign)
+        and (fault := design_fault(campaign))
+    ):
         return [fault]
     if not (needed := labelers_needed(campaign)):
         return []
@@ -47,7 +51,7 @@ def labelers_needed(campaign: Campaign) -> int:
     unfinished = UNFINISHED if campaign.round else Q(leased_until__isnull=False)
     stranded = Q(unfinished, ~Q(labeler__in=able), ~at_work, seat__isnull=False)
     held = Assignment.objects.filter(stranded, labeler__campaign=campaign).values("post")
-    lacking = campaign.posts.filter(Q(free_seats__gt=0) | Q(pk__in=held))
+    lacking = steering.posts_to_deal(campaign).filter(Q(free_seats__gt=0) | Q(pk__in=held))
     # A post takes someone for each open seat, and none of those who have had it.
     taken = here.filter(stranded | Q(labeler__in=able)).values("post").annotate(count=Count("pk"))
     most = Max(F("free_seats") + Coalesce(Subquery(taken.values("count")), 0), default=0)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from django.db.models import Avg, Count, Exists, OuterRef, Q, QuerySet, Sum
 
+from annotation.campaigns.goals import mean_seats
 from annotation.campaigns.lifecycle import dealable, is_filled
 from annotation.campaigns.models import Campaign, Labeler, Stage
 from annotation.campaigns.queries import has_waiting_additions
 from annotation.campaigns.review import assumed_seconds_a_task
-from annotation.labelling import seats, shares, topups
+from annotation.labelling import seats, shares, steering, topups
 from annotation.labelling.models import CURRENT, Assignment, Item, Task
 
 _CORRECTABLE_TASKS = 5
@@ -47,10 +48,21 @@ def campaign_progress(campaign: Campaign) -> Progress:
     given_up = seats.given_up(campaign, assignments)
     finished = dict(by_post.filter(post__in=given_up).values_list("post", "labelers"))
     lacking = [campaign.overlap - finished.get(post, 0) for post in given_up]
+    if campaign.is_steered and campaign.stage != Stage.DRAFT:
+        seated = assignments.filter(seat__isnull=False)
+        free = steering.posts_to_deal(campaign).aggregate(seats=Sum("free_seats", default=0))
+        needed = seated.count() + free["seats"]
+        at_work = seated.exclude(leased_until=None).values("post")
+        complete = by_post.filter(post__free_seats=0).exclude(
+            Q(post__in=at_work) | Q(post__in=given_up)
+        )
+    else:
+        needed = round(posts * mean_seats(campaign)) - sum(lacking)
+        complete = by_post.filter(labelers=campaign.overlap)
     return Progress(
         posts=posts,
-        complete_posts=by_post.filter(labelers=campaign.overlap).count(),
-        needed=posts * campaign.overlap - sum(lacking),
+        complete_posts=complete.count(),
+        needed=needed,
         counted=whole.count(),
         given_up_posts=sum(map(bool, lacking)),
         top_ups_due=topups.due(campaign).count(),
@@ -87,15 +99,18 @@ def own_progress(labeler: Labeler) -> OwnProgress:
         done=Count("pk"), seconds=Sum("active_seconds")
     )
     not_mine = ~Exists(labeler.assignments.filter(post=OuterRef("pk")))
-    free = campaign.posts.filter(not_mine, free_seats__gt=0).aggregate(
-        posts=Count("pk"), seats=Sum("free_seats", default=0)
+    free = (
+        steering.posts_to_deal(campaign)
+        .filter(not_mine, free_seats__gt=0)
+        .aggregate(posts=Count("pk"), seats=Sum("free_seats", default=0))
     )
     if labeler.from_crowd:
         share = shares.posts_left(labeler)
     else:
         invited = campaign.labelers.filter(seats.able(campaign)).count()
-        # With no more labelers than the overlap, everyone gets every post.
-        share = math.ceil(free["seats"] / invited) if invited > campaign.overlap else free["posts"]
+        # With no more labelers than a post has seats, everyone gets every post.
+        is_shared = invited > mean_seats(campaign)
+        share = math.ceil(free["seats"] / invited) if is_shared else free["posts"]
     top_ups = 0 if labeler.from_crowd else topups.due(campaign).filter(labeler=labeler).count()
     left = (
         min(share, free["posts"]) + labeler.assignments.filter(finished_at=None).count() + top_ups

@@ -1,14 +1,16 @@
 """Who holds a post's seats. Every change to them is made under a lock on the post's row."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from itertools import count
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, IntegerField, OuterRef, Q, QuerySet
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
+from annotation.campaigns.goals import note_revision, seats_in
 from annotation.campaigns.models import Campaign, Post
 from annotation.database import writing
 from annotation.database.prepared import prepared
@@ -69,11 +71,15 @@ def leases() -> QuerySet[Assignment]:
 
 
 def leases_to_double(campaign: Campaign) -> QuerySet[Assignment]:
-    """List the leases that may get a stand-in early: up to the overlap for each post."""
+    """List the leases that may get a stand-in early: up to a post's number of seats."""
     working = Assignment.objects.filter(
         _may_hold_seat(campaign), post=OuterRef("post"), leased_until__gt=timezone.now(), seat=None
     )
-    doubled = working.values("post").annotate(count=Count("pk")).filter(count__gte=campaign.overlap)
+    doubled = (
+        working.values("post")
+        .annotate(count=Count("pk"))
+        .filter(count__gte=seats_in(campaign, "post__"))
+    )
     return leases().filter(~Exists(doubled), labeler__campaign=campaign)
 
 
@@ -107,7 +113,9 @@ def given_up(campaign: Campaign, assignments: QuerySet[Assignment]) -> set[int]:
     few = assignments.filter(pk__in=Task.objects.filter(skipped=True).values("assignment"))
     skips = few.filter(SKIPPED, labeler__excluded=False).values("post")
     enough = skips.annotate(count=Count("pk")).filter(
-        count__gte=max(_FEWEST_SKIPS, campaign.overlap)
+        count__gte=Greatest(
+            _FEWEST_SKIPS, seats_in(campaign, "post__"), output_field=IntegerField()
+        )
     )
     return set(enough.values_list("post", flat=True))
 
@@ -119,8 +127,11 @@ def reseat(post_ids: Iterable[int], campaign: Campaign) -> None:
     falls free, and undoing an exclusion restores what was.
     """
     ordered = sorted(set(post_ids))  # Locked in one order, so that two callers cannot deadlock.
+    places = []
     for start in range(0, len(ordered), _POSTS_AT_ONCE):
-        _reseat_some(ordered[start : start + _POSTS_AT_ONCE], campaign)
+        places += _reseat_some(ordered[start : start + _POSTS_AT_ONCE], campaign)
+    if places:
+        note_revision(campaign, min(places))
 
 
 def reopen(grown: QuerySet[Post], campaign: Campaign) -> None:
@@ -131,7 +142,7 @@ def reopen(grown: QuerySet[Post], campaign: Campaign) -> None:
         return
     # No earlier work keeps its seat, so a large study need not go through `reseat`.
     assignments.update(seat=None)
-    grown.update(free_seats=campaign.overlap)
+    grown.update(free_seats=seats_in(campaign))
     reseat(given_up(campaign, assignments), campaign)
 
 
@@ -144,10 +155,12 @@ def free_outgrown_seats(campaign: Campaign) -> bool:
 
 
 @transaction.atomic(savepoint=False)  # Outside a transaction, labelers can come in between two.
-def _reseat_some(post_ids: list[int], campaign: Campaign) -> None:
-    posts = Post.objects.filter(pk__in=post_ids)
-    locked = posts.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True)
-    by_post: dict[int, list[Assignment]] = {pk: [] for pk in locked}
+def _reseat_some(post_ids: list[int], campaign: Campaign) -> list[int]:
+    """Reseat these posts, and give their places in the order of dealing."""
+    posts = Post.objects.filter(pk__in=post_ids).select_for_update(no_key=True).order_by("pk")
+    locked = list(posts.values_list("pk", seats_in(campaign), "place"))
+    seats = {pk: number for pk, number, _place in locked}
+    by_post: dict[int, list[Assignment]] = {pk: [] for pk in seats}
     assignments = Assignment.objects.filter(post__in=by_post)
     dropped = given_up(campaign, assignments)
     claimants = assignments.filter(_may_hold_seat(campaign)).annotate(newest=F("post__round"))
@@ -155,18 +168,31 @@ def _reseat_some(post_ids: list[int], campaign: Campaign) -> None:
         if each.finished_at or each.post_id not in dropped:
             by_post[each.post_id].append(each)
 
+    wanted = _less_skips(seats, campaign) if campaign.is_steered else seats
     by_seat, by_free_seats = defaultdict(list), defaultdict(list)
     for post_id, queue in by_post.items():
-        seated = queue[: campaign.overlap]
+        seated = queue[: seats[post_id]]
         for seat, holder in enumerate(seated):
             by_seat[seat].append(holder.pk)
-        free_seats = 0 if post_id in dropped else campaign.overlap - len(seated)
+        free_seats = 0 if post_id in dropped else max(0, wanted[post_id] - len(seated))
         by_free_seats[free_seats].append(post_id)
     assignments.update(seat=None)
     for seat, ids in by_seat.items():
         Assignment.objects.filter(pk__in=ids).update(seat=seat)
     for free_seats, ids in by_free_seats.items():
         Post.objects.filter(pk__in=ids).update(free_seats=free_seats)
+    return [place for *_, place in locked]
+
+
+def _less_skips(seats: dict[int, int], campaign: Campaign) -> dict[int, int]:
+    """Let each skip use up a seat, but give a post with one seat a second labeler, if there is one.
+
+    Otherwise a seat that nobody is left to take would hold up every decision after its post.
+    """
+    skipped = Assignment.objects.filter(SKIPPED, post__in=seats, labeler__excluded=False)
+    skips = Counter(skipped.values_list("post", flat=True))
+    fewest = campaign.labelers.filter(excluded=False, revoked=False)[:_FEWEST_SKIPS].count()
+    return {post: min(own, max(own, fewest) - skips[post]) for post, own in seats.items()}
 
 
 def _may_hold_seat(campaign: Campaign) -> Q:

@@ -77,6 +77,8 @@ def _field_of(setting: Setting) -> forms.Field:
         "label": _(setting.label),
         "help_text": setting.hint and _(setting.hint),
     }
+    if setting.is_fraction:
+        return forms.FloatField(**common, required=False)
     if setting.bounds:
         common |= dict(zip(("min_value", "max_value"), setting.bounds, strict=True))
         return forms.IntegerField(
@@ -96,9 +98,13 @@ def _field_of(setting: Setting) -> forms.Field:
     return kind(**common, required=False, max_length=setting.longest)
 
 
-SettingsForm: Any = type(
-    "SettingsForm", (forms.Form,), {name: _field_of(each) for name, each in SETTINGS.items()}
-)
+def _form_of(title: str, *, of_goal: bool) -> Any:
+    own = {name: _field_of(each) for name, each in SETTINGS.items() if each.of_goal == of_goal}
+    return type(title, (forms.Form,), own)
+
+
+SettingsForm: Any = _form_of("SettingsForm", of_goal=False)
+GoalForm: Any = _form_of("GoalForm", of_goal=True)
 
 
 class ScaleForm(forms.Form):

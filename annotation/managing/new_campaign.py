@@ -6,10 +6,12 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.campaigns.creation import CampaignPlan, check_plan, create_campaign, preview_files
 from annotation.campaigns.protocol import as_in_paper
+from annotation.campaigns.settings import SETTINGS
 from annotation.forms import errors_shown_on
 from annotation.limits import MAX_NEW_LABELERS
 from annotation.managing.fields import (
     CriteriaForm,
+    GoalForm,
     ScaleForm,
     SettingsForm,
     Sources,
@@ -18,7 +20,7 @@ from annotation.managing.fields import (
 )
 
 
-class NewCampaign(Sources, CriteriaForm, ScaleForm, SettingsForm):  # type: ignore[misc]
+class NewCampaign(Sources, CriteriaForm, ScaleForm, SettingsForm, GoalForm):  # type: ignore[misc]
     checks_a_task = repeats_a_task = None  # They are set beside the checks, later.
     slug = forms.CharField(label=_("Short name"), help_text=_("Letters, digits, - and _."))
     sample = forms.IntegerField(
@@ -43,6 +45,14 @@ class NewCampaign(Sources, CriteriaForm, ScaleForm, SettingsForm):  # type: igno
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["criteria"].widget = ready_made_menu(_("One question, on the scale above"))
+
+    @property
+    def shows_goal(self) -> bool:
+        """Whether the goal's fields are unfolded, as one of them was filled in."""
+        return self.is_bound and any(
+            self[name].value() not in (None, "", SETTINGS[name].default)
+            for name in GoalForm.base_fields
+        )
 
     def clean(self) -> None:
         if not self.errors:

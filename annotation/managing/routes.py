@@ -6,6 +6,7 @@ from annotation.managing import people_operations as people
 from annotation.managing import scorer_operations as scorers
 from annotation.managing import set_up_operations as set_up
 from annotation.managing.criteria_operations import ChangeCriteria
+from annotation.managing.goal_operations import GoOn, SetGoal
 from annotation.managing.operation import Operation
 
 OPERATIONS: dict[str, tuple[str, type[Operation]]] = {
@@ -15,6 +16,8 @@ OPERATIONS: dict[str, tuple[str, type[Operation]]] = {
     "system": ("systems/<int:system_id>", set_up.SystemSettings),
     "remove-system": ("systems/<int:system_id>/remove", set_up.RemoveSystem),
     "main-comparison": ("main-comparison", set_up.MainComparison),
+    "goal": ("goal", SetGoal),
+    "go-on": ("goal/go-on", GoOn),
     "add": ("additions", campaign.Add),
     "accept": ("additions/accept", campaign.Accept),
     "discard": ("additions/discard", campaign.Discard),

@@ -9,12 +9,13 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.campaigns import changes
 from annotation.campaigns.additions import remove_system
+from annotation.campaigns.goals import check_terms
 from annotation.campaigns.known_answers import (
     read_known_answers,
     remove_known_answers,
     set_known_answers,
 )
-from annotation.campaigns.lifecycle import lock_draft
+from annotation.campaigns.lifecycle import lock, lock_draft
 from annotation.campaigns.models import KnownAnswer, System
 from annotation.campaigns.settings import PAIR_SETTINGS, SETTINGS
 from annotation.criteria.default import on_scale
@@ -176,6 +177,10 @@ class MainComparison(Operation):
         measure = self._parsed(plan.measure)
         return pair | {"measure": measure.at(None).key, "k": measure.depth}
 
+    def frozen(self) -> list[str]:
+        return list(MainComparison.base_fields) if changes.is_frozen(self.campaign, "plan") else []
+
+    @transaction.atomic
     def perform(self, **chosen: Any) -> None:
         usual = Measure.usual(self.campaign.criterion).key
         key = chosen["measure"] or (usual if chosen["k"] else "")
@@ -192,6 +197,11 @@ class MainComparison(Operation):
             comparison=pair if any(pair) else [],
             posts_rule="" if chosen["posts"] == Skipped.COMMON else chosen["posts"],
         )
+        self.check_together()
+
+    def check_together(self) -> None:
+        """Refuse what has just been stored, if it does not fit the goal."""
+        check_terms(lock(self.campaign))
 
     def _parsed(self, key: str) -> Measure:
         return Measure.parse(key, self.campaign.criterion, grouped=self.campaign.grouping)

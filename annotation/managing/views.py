@@ -1,6 +1,7 @@
 from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
 from annotation.accounts.access import signed_in_user
@@ -10,11 +11,14 @@ from annotation.campaigns.access import access_campaign, campaigns_of
 from annotation.campaigns.crowd import crowd_of, public_link
 from annotation.campaigns.design_faults import design_fault
 from annotation.campaigns.display import is_rendered
+from annotation.campaigns.goals import goal_fault
 from annotation.campaigns.labelers import invite_link
 from annotation.campaigns.models import Campaign, Role, Stage
+from annotation.campaigns.settings import SETTINGS
 from annotation.criteria.base import Rating
 from annotation.criteria.kinds import ratings_in
-from annotation.labelling import seats, topups
+from annotation.labelling import seats, steering, topups
+from annotation.labelling.goal_status import goal_status
 from annotation.labelling.obstacles import obstacles
 from annotation.labelling.progress import campaign_progress, flagged_tasks, hours_left
 from annotation.labelling.quality import records
@@ -54,6 +58,7 @@ def review(request: HttpRequest, slug: str) -> HttpResponse:
         held = campaign.stage != Stage.DRAFT
         faulty = not held and bool(design_fault(campaign))
         shown = {"review": reviewed, "threats": threats, "held": held, "design_is_faulty": faulty}
+        shown["goal_is_faulty"] = faulty and bool(goal_fault(campaign))
         return _overview(request, campaign, **shown)
     if not lifecycle.is_filled(campaign):
         return redirect("campaign", slug)
@@ -71,6 +76,7 @@ def _in_the_way(campaign: Campaign) -> dict[str, object]:
 
 
 def _overview(request: HttpRequest, campaign: Campaign, **more: object) -> HttpResponse:
+    steering.look_if_due(campaign)
     fills = queries.fill_statuses(campaign)
     has_progress = campaign.collects and campaign.stage != Stage.DRAFT
     progress = campaign_progress(campaign) if has_progress else None
@@ -84,10 +90,16 @@ def _overview(request: HttpRequest, campaign: Campaign, **more: object) -> HttpR
         live=any(status.active for status in fills),
         next_stages=lifecycle.next_stages(campaign),
         progress=progress,
+        goal=goal_status(campaign),
+        goal_title=_goal_title(campaign),
         seen=queries.fills_with_seen_posts(campaign),
         **_in_the_way(campaign),
         **more,
     )
+
+
+def _goal_title(campaign: Campaign) -> str:
+    return gettext((SETTINGS["goal"].choices or {})[campaign.goal])
 
 
 def set_up(request: HttpRequest, slug: str) -> HttpResponse:
@@ -102,6 +114,7 @@ def set_up(request: HttpRequest, slug: str) -> HttpResponse:
         known=queries.known_answer_counts(campaign),
         whole=MAX_RANK,
         plan=plan_of(campaign),
+        goal_title=_goal_title(campaign),
         posts_rule=dict(POSTS_RULES).get(campaign.posts_rule),
     )
 

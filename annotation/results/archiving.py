@@ -12,6 +12,7 @@ from annotation.campaigns.queries import post_texts
 from annotation.labelling.counting import Counted, counted_work
 from annotation.labelling.models import GROUP, Assignment, Item, ItemKind
 from annotation.labelling.progress import flagged_tasks
+from annotation.labelling.steering import look_if_due
 from annotation.results.automatic_job import automatic_of, compute_automatic, current_measuring
 from annotation.results.queries import campaign_study
 from annotation.scoring.choice import Choice
@@ -22,6 +23,7 @@ _OF_SINGLES = ("response", "meaning")
 
 
 def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) -> bytes:
+    look_if_due(campaign)
     # Labelling goes on meanwhile, and each label must be in one file or the other.
     as_of, counted = timezone.now(), counted_work(campaign)
     study = campaign_study(campaign, counted=counted)

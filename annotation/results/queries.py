@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from msgspec.json import decode
 from msgspec.structs import replace
 
-from annotation.campaigns.models import Campaign, Response
+from annotation.campaigns.models import Campaign, Lineup, Response
 from annotation.campaigns.queries import post_texts
 from annotation.criteria.base import Criterion, Rating, Value
 from annotation.criteria.kinds import asked_of
@@ -96,11 +96,14 @@ def _ratings(campaign: Campaign, counted: Sheets, names: Names) -> tuple[list[Ra
         .filter(_dealt("post"))
         .values_list("system", "post", "rank", "text")
     )
+    fixed = Lineup.objects.filter(campaign=campaign).values_list("post", "systems")
+    lineups = dict(fixed) if campaign.is_steered else {}
     rated: list[Rated] = []
     awaited = set()
     credited: dict[int, set[str]] = defaultdict(set)
     for (system, post), listed in groupby(rows.iterator(), key=itemgetter(0, 1)):
-        if post not in sheets:
+        # A system that was not dealt gets no labels, even for a text that it shares with another.
+        if post not in sheets or (post in lineups and systems[system] not in lineups[post]):
             continue
         texts = [(rank, text, pooled_text(text)) for _, _, rank, text in listed]
         # A list counts whole or not at all. An added system may share some texts with older ones.

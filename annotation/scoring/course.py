@@ -6,19 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.criteria.base import Rating
-from annotation.scoring.dealt import Aim, DealingOrder, LoggedDecision
+from annotation.scoring.dealt import MET, Aim, DealingOrder, LoggedDecision
 from annotation.scoring.measures import Measure
 from annotation.scoring.scales import scale_of
 from annotation.scoring.study import Study
 from annotation.stats.labels import Integers
 from annotation.stats.sequential.evidence import Evidence
 from annotation.stats.sequential.progression import Progression, follow
-from annotation.stats.sequential.rule import VOTE_SCALE, Ending, Goal, StoppingRule
+from annotation.stats.sequential.rule import VOTE_SCALE, Goal, StoppingRule
 from models_core.errors import UserError
 from models_core.errors import gettext as _
-
-MET = (Ending.WINNER, Ending.DIFFERENCE, Ending.TIE)
-"""The endings that meet a goal."""
 
 _USUAL_MARGIN = 0.05  # Of the scale: about a tenth of the deviation of a label.
 

@@ -2,7 +2,10 @@
 
 from msgspec import UNSET, Struct, UnsetType
 
-from annotation.stats.sequential.rule import Action, Goal
+from annotation.stats.sequential.rule import Action, Ending, Goal
+
+MET = (Ending.WINNER, Ending.DIFFERENCE, Ending.TIE)
+"""The endings that meet a goal."""
 
 
 class LoggedDecision(Struct, frozen=True):

@@ -24,7 +24,8 @@ def _settings(command: Callable[..., None]) -> Callable[..., None]:
     """Add an option for each of a campaign's settings."""
     for name, setting in reversed(SETTINGS.items()):
         flag = setting.option or f"--{name.replace('_', '-')}"
-        choice = click.Choice(list(setting.choices)) if setting.choices else None
+        other = click.FLOAT if setting.is_fraction else None
+        choice = click.Choice(list(setting.choices)) if setting.choices else other
         command = click.option(
             f"{flag}/--no-{flag[2:]}" if isinstance(setting.default, bool) else flag,
             name,

@@ -9,12 +9,15 @@ from annotation.campaigns import findings, models, queries
 from annotation.campaigns.crowd import crowd_of, public_link
 from annotation.campaigns.labelers import invite_link, token_of
 from annotation.campaigns.review import Review
-from annotation.campaigns.settings import PAIR_SETTINGS, SETTINGS
+from annotation.campaigns.settings import GOAL_SETTINGS, PAIR_SETTINGS, SETTINGS
+from annotation.labelling.goal_status import goal_status
 from annotation.labelling.obstacles import labelers_needed, obstacles
 from annotation.labelling.progress import campaign_progress
+from annotation.labelling.steering import look_if_due
 from annotation.managing.api.scorer_serializers import ScorerSerializer
 from annotation.results.scorers.status import scorer_statuses
 from annotation.scoring import styles
+from annotation.stats.sequential.rule import Ending
 
 
 class CampaignNameSerializer(s.ModelSerializer[models.Campaign]):
@@ -115,6 +118,16 @@ class ProgressSerializer(s.Serializer[Any]):
     given_up_posts = s.IntegerField(help_text="Skipped by so many that nobody else is asked.")
 
 
+class GoalStatusSerializer(s.Serializer[Any]):
+    ending = s.ChoiceField([each.value for each in Ending], allow_null=True)
+    is_met = s.BooleanField()
+    may_go_on = s.BooleanField(help_text="Whether `goal/go-on` would deal more posts.")
+    sentence = s.CharField(allow_blank=True)
+    judgments = s.IntegerField(help_text="Those dealt so far, as the budget counts them.")
+    hours_spent = s.FloatField()
+    hours_saved = s.FloatField(allow_null=True, help_text="An estimate, once the study has ended.")
+
+
 class CampaignSerializer(s.ModelSerializer[models.Campaign]):
     criteria = s.ListField(source="criteria_data", child=s.DictField())
     levels = s.ListField(
@@ -130,6 +143,7 @@ class CampaignSerializer(s.ModelSerializer[models.Campaign]):
     crowd = s.SerializerMethodField()
     members = MemberSerializer(source="memberships", many=True)
     progress = s.SerializerMethodField()
+    goal_status = GoalStatusSerializer(required=False)
     obstacles = s.SerializerMethodField(help_text="What keeps the study from being finished.")
     labelers_needed = s.SerializerMethodField(help_text="How many more it takes to finish.")
     additions_wait = s.SerializerMethodField(help_text="For a fill, or for `additions/accept`.")
@@ -149,16 +163,23 @@ class CampaignSerializer(s.ModelSerializer[models.Campaign]):
             *("known_answers", "systems", "fills", "scorers"),
             *("main_measure", "main_comparison", "posts_rule", "top_ups"),
             *("obstacles", "labelers_needed", "additions_wait"),
-            *("labelers", "crowd", "members", "progress", "notes", "login_link"),
+            *("labelers", "crowd", "members", "progress", "goal_status", "notes", "login_link"),
         ]
-        extra_kwargs: ClassVar = {name: {"required": False} for name in PAIR_SETTINGS}
+        extra_kwargs: ClassVar = {
+            name: {"required": False} for name in (*PAIR_SETTINGS, *GOAL_SETTINGS)
+        }
 
     def to_representation(self, instance: models.Campaign) -> dict[str, Any]:
+        look_if_due(instance)
         shown = super().to_representation(instance)
         for name in () if instance.has_pairs else PAIR_SETTINGS:
             del shown[name]
         if statuses := scorer_statuses(instance):  # The field's own source is never there.
             shown["scorers"] = ScorerSerializer(statuses, many=True).data
+        for name in () if instance.is_steered else GOAL_SETTINGS:
+            del shown[name]
+        if status := goal_status(instance):
+            shown["goal_status"] = GoalStatusSerializer(status).data
         return shown
 
     def get_obstacles(self, campaign: models.Campaign) -> list[str]:
