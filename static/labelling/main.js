@@ -22,6 +22,8 @@ const controls = await controlsFor(briefing.criteria);
 const correctionKey = `rejoinder:correcting:${briefing.slug}:${briefing.labeler}`;
 
 let work = null;
+/** The last task, if a vote finished it: `{id, place}`. Undo leads back to it. */
+let undoableVote = null;
 let askAgain, settled, refusedOutbox;
 /** The last task's finishing, which goes on behind the next. */
 let finishing = Promise.resolve();
@@ -53,7 +55,7 @@ const source = embedded("preview")
   ? new (await import("./preview.js")).Preview(embedded("preview").tasks)
   : new Server(new URL(app.dataset.next, location.href), listener);
 
-async function open(asked) {
+async function open(asked, { lastVote = null } = {}) {
   const step = await asked;
   if (!step) return;
   clearTimeout(askAgain);
@@ -63,13 +65,15 @@ async function open(asked) {
   status.showSaving(null);
   status.showRefusal(null);
   showProgress();
+  view.offerUndo(!step.task && lastVote);
+  undoableVote = lastVote;
   if (step.task) return begin(step.task);
   work = null;
   view.showKind("plain");
   view.showStep(step.reason);
   status.showWait(step);
   if (["held", "paused"].includes(step.reason)) {
-    askAgain = setTimeout(() => open(source.next()), ASK_AGAIN_MILLISECONDS);
+    askAgain = setTimeout(() => open(source.next(), { lastVote }), ASK_AGAIN_MILLISECONDS);
   }
 }
 
@@ -80,13 +84,14 @@ async function laidOut(task) {
 }
 
 function begin(task) {
+  status.stay();
   if (task.done) localStorage.setItem(correctionKey, task.id);
   show(new Work(task, { controls, grouping: briefing.grouping, source }, fetchAhead));
   work.outbox.flush();
 }
 
 function show(chosen) {
-  work = chosen;
+  work = Object.assign(chosen, { followsVote: Boolean(undoableVote) });
   view.showTask(work);
   status.showConflicts(work);
   settle();
@@ -107,28 +112,49 @@ async function showProgress() {
 /** Late, so that someone who stops in the middle of a post holds only that one. */
 function fetchAhead() {
   const asking = work;
-  if (asking.hasAsked || asking.task.done || asking.answers.questionsLeft > FETCH_AHEAD_FROM) return;
+  if (asking.hasAsked || asking.task.done || asking.isOneVote) return;
+  if (asking.answers.questionsLeft > FETCH_AHEAD_FROM) return;
   asking.hasAsked = true;
   finishing.then(async () => {
     asking.upcoming = await laidOut((await source.next(asking.task.id))?.task);
   });
 }
 
-function finish({ skip }) {
+function finish({ skip, lastVote }) {
   const finished = work;
   if (!finished.upcoming) {
     return whileInert(async () => {
       await finishing;
       if (work !== finished || !(await finished.outbox.finish({ skip }))) return;
       localStorage.removeItem(correctionKey);
-      await open(source.next());
+      await open(source.next(), { lastVote });
     });
   }
+  undoableVote = null;
   begin(finished.upcoming);
   finished.upcoming = null;
   finishing = finished.outbox.finish({ skip }).then((done) => {
     if (done) showProgress();
     else if (work) show(finished);
+  });
+}
+
+/** The pair stays on the screen, with the vote marked, until the server has it. */
+async function finishByVote(label) {
+  const { place } = work.step;
+  work.rate(label);
+  controls[place].show(label);
+  await finish({ skip: false, lastVote: { id: work.task.id, place } });
+  if (work) view.showWork(work);
+}
+
+/** Opens the task that a vote finished as a correction, so the vote stands until another is given. */
+function returnToVote({ id, place }) {
+  return whileInert(async () => {
+    await open(source.task(id));
+    if (work?.task.id !== id) return;
+    work.turnTo(work.answers.items[0], place);
+    view.showWork(work);
   });
 }
 
@@ -158,7 +184,7 @@ const actions = {
     work.task.layout.scroll();
   },
   groupAgain: (id) => work.answers.groupAgain(id),
-  undo: () => work.undo(),
+  undo: () => (work?.canUndo ? work.undo() : returnToVote(undoableVote)),
   keepMine: () => settleConflicts({ keepMine: true }),
   keepTheirs: () => settleConflicts({ keepMine: false }),
   showGuidelines: view.showGuidelines,
@@ -213,6 +239,7 @@ addEventListener("beforeunload", (event) => {
 
 view.questions.draw(controls, {
   answer(label) {
+    if (work.isOneVote) return finishByVote(label);
     work.rate(label);
     view.showWork(work);
   },

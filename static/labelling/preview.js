@@ -4,12 +4,19 @@ export class Preview {
   drafts = sessionStorage;
   unsent = 0;
 
+  #finished = new Set();
+
   constructor(tasks) {
     this.tasks = tasks;
   }
 
   async next(after) {
-    return { task: this.tasks.find(({ id }) => id !== after) ?? null, reason: "previewed" };
+    const task = this.tasks.find(({ id }) => id !== after && !this.#finished.has(id));
+    return { task: task ?? null, reason: "previewed" };
+  }
+
+  async task(id) {
+    return { task: this.tasks.find((each) => each.id === id) };
   }
 
   async progress() {
@@ -26,7 +33,7 @@ export class Preview {
       putFlag(comment) {
         this.flag = comment;
       },
-      finish: async () => Boolean(this.tasks.splice(this.tasks.indexOf(task), 1)),
+      finish: async () => Boolean(this.#finished.add(task.id)),
     };
   }
 }

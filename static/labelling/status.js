@@ -7,6 +7,8 @@ const LEAVE_MILLISECONDS = 3000;
 
 const language = document.documentElement.lang;
 
+let leaving;
+
 export function showSaving(state, unsent = 0) {
   for (const each of byId("saving").children) each.hidden = each.dataset.saving !== state;
   byId("unsent").textContent = unsent;
@@ -64,7 +66,12 @@ function leaveOnce(url) {
   const key = `rejoinder:left:${location.pathname}`;
   if (sessionStorage.getItem(key)) return;
   sessionStorage.setItem(key, "yes");
-  setTimeout(() => location.assign(url), LEAVE_MILLISECONDS);
+  leaving = setTimeout(() => location.assign(url), LEAVE_MILLISECONDS);
+}
+
+/** Someone who goes back to a task is not taken away from it. */
+export function stay() {
+  clearTimeout(leaving);
 }
 
 function duration(seconds) {

@@ -49,7 +49,7 @@ export function showWork(work, { isFirst } = {}) {
   if (name === "feedback") showFeedback(work.feedback);
   showGroups(work, name);
   showText("flagged", work.outbox.flag, byId("flagged").parentElement);
-  byId("undo").disabled = !work.canUndo;
+  byId("undo").disabled = !work.canUndo && !work.followsVote;
   showAnswers(work);
   if (name === "rate" && questions.ask(item, place, work.draft)) questions.focus(work);
   if (isNew) work.task.layout.scroll({ isFirst });
@@ -65,6 +65,11 @@ export function showAnswers({ answers, outbox, controls, task }) {
   shownAnswers = state;
   const row = (item) => answerRow(item, task.layout.quote(item), controls, unsent.has(item.id));
   byId("answers").replaceChildren(...rated.map(row));
+}
+
+/** With no task in hand, the vote that finished the last one has an undo button of its own. */
+export function offerUndo(isOffered) {
+  byId("undo-vote")?.toggleAttribute("hidden", !isOffered);
 }
 
 export function showGuidelines() {

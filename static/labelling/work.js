@@ -1,7 +1,7 @@
 // The task in hand: its answers, its outbox, and any question that is put on top of those.
 
 import { Likeness } from "./likeness.js";
-import { Answers, isGiven } from "./answers.js";
+import { Answers, isAsked, isGiven, isPair } from "./answers.js";
 
 export class Work {
   /** The task to follow, once it has been fetched. */
@@ -13,6 +13,8 @@ export class Work {
   picking = null;
   /** Which keyboardful of the groups has the keys. */
   page = 0;
+  /** Whether a vote finished the task before this one, which undo can then go back to. */
+  followsVote = false;
   /** Whether undo has led to this step. */
   isGoingBack = false;
 
@@ -65,6 +67,13 @@ export class Work {
 
   get draft() {
     return this.#drafts.get(draftKey(this.step));
+  }
+
+  /** Whether all that it asks is one vote, which then finishes it. Practice has its feedback. */
+  get isOneVote() {
+    const [item, ...others] = this.answers.items;
+    const isAlone = !others.length && item.labels.filter(isAsked).length === 1;
+    return isAlone && isPair(item) && !this.task.practice;
   }
 
   get canUndo() {

@@ -236,13 +236,57 @@ def test_practice_tells_the_right_side_as_it_is_shown_and_a_post_can_be_skipped(
 
     expect(page.locator("#turns")).not_to_have_text("2 + 2?")
     skipped = page.locator("#turns").inner_text()
-    press(page, "af")
+    press(page, "f")
     page.keyboard.type("a bad post")
     button(page, "Flag and skip the post").click()
     expect(page.locator("#turns")).not_to_have_text(skipped)
     pair = vote(page, "b")
-    finish(page)
+    expect(page.get_by_text("All done")).to_be_visible()
     assert votes() == [(*pair, "b")]
+
+
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["keys", "touch"])
+def test_a_post_of_one_pair_takes_one_key_and_undo_goes_back_to_it(
+    campaign, votes, context_with, screen
+):
+    link = campaign("side-by-side", TEXTS[:2], posts=["One?", "Two?"])[0]
+    page = join(context_with(**screen), link)
+    post, done = page.locator("#turns"), page.get_by_text("All done")
+    marked = page.locator(".preference [aria-current]:visible")
+
+    def choose(key, name):
+        button(page, name).tap() if screen == PHONE else page.keyboard.press(key)
+
+    first = post.inner_text(), *on_screen(page)
+    expect(button(page, "Z Undo")).to_be_disabled()
+    choose("a", "A")
+    expect(post).not_to_have_text(first[0])
+    second = post.inner_text(), *on_screen(page)
+    choose("z", "Z Undo")
+    expect(marked).to_have_accessible_name("A")
+    assert (post.inner_text(), *on_screen(page)) == first
+    choose("b", "B")
+    expect(post).to_have_text(second[0])
+    expect(marked).to_have_count(0)
+    choose("t", "Tie")
+    expect(done).to_be_visible()
+    assert_accessible(page)
+    choose("z", "Z Undo")
+    expect(marked).to_have_accessible_name("Tie")
+    choose("a", "A")
+    expect(done).to_be_visible()
+    columns = ("post", "response_a", "response_b", "winner")
+    assert votes(*columns) == sorted([(*first, "b"), (*second, "a")])
+
+
+def test_a_vote_that_finishes_a_post_is_not_lost_with_the_connection(campaign, votes, context):
+    page = join(context, campaign("side-by-side", TEXTS[:2])[0])
+    context.route("**/api/v1/tasks/*", lambda route: route.abort())
+    pair = vote(page, "a", "b")  # The second key comes while the first is on its way.
+    expect(page.locator("[data-saving=offline]")).to_be_visible()
+    context.unroute_all()
+    expect(page.get_by_text("All done")).to_be_visible()
+    assert votes() == [(*pair, "a")]
 
 
 def test_two_tabs_that_differ_show_the_pair(campaign, context):
@@ -316,7 +360,9 @@ def test_an_admin_previews_pairs(campaign, admin_page):
     page = admin_page("preview/")
     expect(sides(page)).to_have_count(2)
     assert sorted(vote(page, "a")) == sorted(TEXTS[:2])
-    expect(page.locator("#answers button")).to_have_text("A")
+    expect(page.get_by_text("That is the end of the preview")).to_be_visible()
+    press(page, "z")
+    expect(sides(page).first).to_be_visible()
 
 
 def test_a_campaign_without_pairs_loads_nothing_for_them(start, context):
