@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -48,7 +49,11 @@ class NewCampaign(Sources, CriteriaForm, ScaleForm, SettingsForm):  # type: igno
         if not self.errors:
             with errors_shown_on(self):
                 check_set_or_file(self.cleaned_data)
-                check_plan(self._plan())
+                plan = self._plan()
+                if self.cleaned_data["criteria_file"] and not self.chosen_criteria():
+                    # Whether the criteria have pairs is known once a worker has read their file.
+                    plan = replace(plan, baseline="", pairs_a_post=None)
+                check_plan(plan)
 
     def read_files(self) -> None:
         preview_files(self._plan())

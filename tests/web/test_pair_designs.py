@@ -4,6 +4,7 @@ import json
 
 import msgspec
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.campaigns.models import Campaign
 from annotation.criteria.default import QUALITY
@@ -12,6 +13,8 @@ from annotation.results.queries import campaign_study
 from models_core.errors import UserError
 from tests.support.commands import refusal, run_json
 from tests.support.files import csv_bytes
+from tests.support.html_forms import values_on
+from tests.support.jobs import send_and_import
 from tests.support.pairs import BETTER, pair_rows, pairs_campaign, voters_of
 from tests.web.test_pairs import HEADER, TANGLED, finished_by
 
@@ -52,6 +55,23 @@ def test_a_draft_says_what_is_wrong_with_its_design_and_opens_once_that_is_mende
     api("/pairs/stage", {"stage": "open"})
     assert len(voters_of(Campaign.objects.get())[0].take()["responses"]) == 10
     api("/pairs/settings", {"pairs_a_post": 5}, status=400)
+
+
+def send_new_campaign(owner, criteria, **design):
+    """Fill in the page for a new campaign, with the criteria in a file, and import it."""
+    form = values_on(owner.get("/new-campaign/"))
+    assert design.keys() <= form.keys()
+    form["responses"] = SimpleUploadedFile("r.csv", csv_bytes(pair_rows()))
+    form["criteria_file"] = SimpleUploadedFile("c.json", json.dumps(as_data(criteria)).encode())
+    return send_and_import(owner, "/new-campaign/", form | {"slug": "pairs"} | design)
+
+
+def test_the_page_for_a_new_campaign_takes_the_design(owner):
+    assert "needs a preference" in send_new_campaign(owner, [QUALITY], pairs_a_post=2).text
+    assert "none of the systems" in send_new_campaign(owner, [BETTER], baseline="omega").text
+    assert not Campaign.objects.exists()
+    send_new_campaign(owner, [BETTER], baseline="beta", pairs_a_post=1)
+    assert Campaign.objects.values_list("baseline", "pairs_a_post").get() == ("beta", 1)
 
 
 def test_an_addition_that_would_spoil_the_design_is_refused(api):
