@@ -1,5 +1,7 @@
 """How a campaign's labels were collected, as the methods paragraph tells it."""
 
+from operator import itemgetter
+
 from django.db.models import Count, F, Max, Min, Sum
 from msgspec import UNSET
 
@@ -81,10 +83,12 @@ def _topped_up_posts(campaign: Campaign) -> int:
 
 
 def _replaced_posts(campaign: Campaign) -> int:
+    """Count the posts that were finished both before and after their pool grew."""
     finished = Assignment.objects.filter(~SKIPPED, labeler__campaign=campaign, leased_until=None)
     rows = list(finished.filter(labeler__excluded=False).values_list("pk", "post", "round"))
-    counted = counted_work(campaign).sheets
-    newest = {post: number for pk, post, number in rows if pk in counted}
+    work = counted_work(campaign)
+    counted, oldest_first = work.ballots or work.sheets, sorted(rows, key=itemgetter(2))
+    newest = {post: number for pk, post, number in oldest_first if pk in counted}
     return len({post for _pk, post, number in rows if number < newest.get(post, 0)})
 
 

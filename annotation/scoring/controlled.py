@@ -77,6 +77,10 @@ class ControlledRanking:
                 value = _("{value} (95% CI {low} to {high})").format(
                     value=value, low=low, high=high
                 )
+            else:
+                value = _("{value} (with too few posts or labelers for an interval)").format(
+                    value=value
+                )
             said.append(_(COVARIATES[key]).format(value=value))
         return said
 

@@ -232,6 +232,11 @@ def test_the_controlled_ranking_stands_beside_the_plain_one():
         assert b"coefficients" not in blind.file(name)
 
 
+def test_a_coefficient_with_no_interval_says_why():
+    methods = scored(simulated(posts=6, wordy="ash")).file("methods.md").decode()
+    assert "(with too few posts or labelers for an interval) to a response" in methods
+
+
 def test_votes_without_texts_have_no_controlled_ranking(frame):
     results = everything_is_written(scored(frame.drop(columns=["response_a", "response_b"])))
     assert results.table("controlled") is None

@@ -294,6 +294,8 @@ def test_an_added_system_goes_to_new_people_and_the_earlier_votes_still_count(ap
     assert {(each["counted"], each["surplus"]) for each in api("/pairs/quality")["labelers"]} == {
         (2, 0)
     }
+    methods = api.client.get("/api/v1/campaigns/pairs/methods.md").text
+    assert "On 2 posts, responses were added after labelling had begun" in methods
 
 
 def test_a_top_up_asks_for_the_new_pairs_among_some_old_ones(api):
@@ -331,6 +333,10 @@ def test_a_sample_takes_in_a_late_system_and_late_posts(api):
     api("/pairs/additions", responses=pair_rows(4, everyone, first_post=13))
     second.finish_all()
     assert votes_in(campaign) >= before
+    methods = api.client.get("/api/v1/campaigns/pairs/methods.md").text
+    assert "began with a balanced sample of up to 1 pair" in methods
+    assert "the same for all its labelers" not in methods
+    assert "**Guidelines.** None beyond the criteria." in methods
     met = Counter(Pairing.objects.values_list("first__system__name", "second__system__name"))
     assert met == dict.fromkeys(combinations(sorted(everyone), 2), 2)
     assert {(a, b): posts for a, b, posts in PairTally.objects.get().counts} == met

@@ -45,7 +45,8 @@ class VoteAccount(Account):
         yield f"Of each pair of responses, they {self._choice}."
         yield from what_was_asked(study)
         if protocol and protocol.pairs:
-            yield _design(protocol.pairs)
+            has_grown = bool(protocol.replaced_posts or protocol.topped_up_posts)
+            yield _design(protocol.pairs, has_grown=has_grown)
             yield from conduct(protocol, _SHOWN, _KEPT)
         whose = f" on {study.criterion.name}" * (len(study.criteria) > 1)
         counts = self._analysis.fit.outcomes
@@ -105,13 +106,16 @@ class VoteAccount(Account):
         return said + ", where it is better not to be chosen" * criterion.lower_is_better
 
 
-def _design(pairs: PairDesign) -> str:
+def _design(pairs: PairDesign, *, has_grown: bool) -> str:
     if pairs.at_most is None and pairs.baseline:
         return f"On each post, every other system was set against {pairs.baseline}."
     if pairs.at_most is None:
         return "On each post, every two systems were compared."
     against = f", each with {pairs.baseline}" * bool(pairs.baseline)
-    return (
-        f"Each post had a balanced sample of up to {counted(pairs.at_most, 'pair')} of "
-        f"systems{against} ({pairs.mean:.3g} on average), the same for all its labelers."
-    )
+    drawn = f"a balanced sample of up to {counted(pairs.at_most, 'pair')} of systems{against}"
+    if has_grown or pairs.mean > pairs.at_most:
+        return (
+            f"Each post began with {drawn}. Some gained pairs when responses were added, which "
+            f"made {pairs.mean:.3g} on average."
+        )
+    return f"Each post had {drawn} ({pairs.mean:.3g} on average), the same for all its labelers."
