@@ -31,11 +31,13 @@ def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) ->
     more |= {"log.jsonl": _log(campaign, identities)}
     if identities:
         more |= {"people.jsonl": _people(campaign), "flags.jsonl": _flags(campaign)}
-    automatic = automatic_of(current_measuring(campaign))
+    automatic = None
+    if campaign.has_singles:  # Automatic measures are set only beside ratings.
+        automatic = automatic_of(current_measuring(campaign)) or compute_automatic(campaign)
     return write_archive(
         (study, with_excluded),
         choice=choice,
-        automatic=automatic or compute_automatic(campaign),
+        automatic=automatic,
         posts=list(stored_posts(campaign).values()),
         more=more,
     )

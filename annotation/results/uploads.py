@@ -71,7 +71,8 @@ def store_labels(
         campaign.missing_labels = study.missing
         if archive:
             store_settings(campaign, archive, study)
-    current_measuring(campaign)
+    if campaign.has_singles:  # Automatic measures are set only beside ratings.
+        current_measuring(campaign)
     return campaign
 
 

@@ -7,9 +7,10 @@ from contextlib import closing
 import pytest
 
 from benchmarks.services import wait_for
-from benchmarks.site import ANSWERED, PASSWORD
-from tests.support.files import response_rows
+from benchmarks.site import ANSWERED, PASSWORD, import_files
+from tests.support.files import csv_bytes, response_rows
 from tests.support.labelers import label_everything
+from tests.support.pairs import BETTER, pair_rows, simulated_item
 
 
 def archive_of(site, slug="study"):
@@ -56,6 +57,41 @@ def test_a_study_moves_from_sqlite_to_postgresql_and_back_whole(site_with, postg
     assert labelers[0]["token"] in admin.get("/campaigns/study/people/").text
     new.create_campaign("again", response_rows(1), "--system", "m", "--beam", 5)
     wait_for(lambda: new.count("campaigns_campaign", "stage = 'open'") == 2, "the model to answer")
+
+
+def test_votes_move_to_postgresql_whole_whether_uploaded_or_collected(site_with, postgres):
+    old = site_with("old").serve()
+    votes = [("post", "system_a", "system_b", "response_a", "response_b", "labeler", "winner")]
+    votes += [
+        (f"Post {n}", left, right, left * n, right * n, "Ada", ("a", "b", "tie", "a")[(n + k) % 4])
+        for n in range(1, 13)
+        for k, (left, right) in enumerate(["xy", "yx", "zx"])
+    ]
+    form = {"slug": "uploaded"}
+    import_files(old.admin(), "/upload-labels/", form, {"labels": ("v.csv", csv_bytes(votes))})
+    design = ("--criteria", "side-by-side", "--pairs-a-post", 2, "--accept-findings")
+    token = old.create_campaign("study", pair_rows(6), *design)[0]["token"]
+
+    def vote_on_three_posts(site):
+        with closing(site.client(token)) as client:
+            for _ in range(3):
+                task = client.post("/api/v1/campaigns/study/next").json()["task"]
+                answers = [simulated_item(item, [BETTER]) for item in task["responses"]]
+                body = {"answers": answers, "done": True}
+                client.patch(f"/api/v1/tasks/{task['id']}", json=body).raise_for_status()
+
+    vote_on_three_posts(old)
+    old.run("backup", "1.zip")
+    new = site_with("new", DATABASE_URL=postgres.new_database())
+    new.run("restore", old.folder / "1.zip")
+    for slug, count in (("uploaded", 36), ("study", 6)):
+        restored = archive_of(new, slug)
+        assert restored == archive_of(old, slug)
+        assert len(restored["pairs.jsonl"].splitlines()) == count
+
+    vote_on_three_posts(new.serve())  # The sample goes on from its stored counts.
+    [(counts,)] = new.query("select counts from campaigns_pairtally")
+    assert sum(posts for *_pair, posts in counts) == 12
 
 
 def test_a_live_site_is_backed_up_at_one_moment_and_restored_without_a_restart(either_stack):

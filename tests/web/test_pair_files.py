@@ -11,6 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotation.campaigns.models import Campaign, Pairing
 from annotation.criteria.comment import Comment
 from annotation.criteria.default import QUALITY
+from annotation.results.models import Measuring
 from annotation.results.queries import campaign_study
 from annotation.scoring.exports.archive import read_archive
 from annotation.scoring.exports.rows import FORMATS, export_pairs
@@ -80,6 +81,7 @@ def test_the_file_the_upload_and_its_archive_give_one_ranking(uploaded, api, own
     expected = pytest.approx(strengths(run_json("score", file)))
     assert strengths(api("/study/results")) == expected
     assert strengths(run_json("score", archive)) == expected
+    assert not Measuring.objects.exists()  # Nothing shows automatic measures beside votes.
 
 
 def test_the_preview_lets_unknown_columns_be_named_as_the_sides(owner):

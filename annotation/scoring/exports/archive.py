@@ -110,7 +110,7 @@ def write_archive(
     studies: tuple[Study, Study],
     *,
     choice: Choice,
-    automatic: Automatic,
+    automatic: Automatic | None,
     posts: list[PostText],
     more: Mapping[str, Rows],
 ) -> bytes:
