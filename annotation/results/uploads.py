@@ -89,7 +89,8 @@ def store_labels(
         if archive:
             store_settings(campaign, archive, study)
         store_scorers(campaign, study.scorers.values(), replacing=False)
-    current_measuring(campaign)
+    if campaign.has_singles:  # Automatic measures are set only beside ratings.
+        current_measuring(campaign)
     return campaign
 
 
