@@ -12,6 +12,7 @@ from annotation.campaigns.queries import post_texts
 from annotation.labelling.counting import Counted, counted_work
 from annotation.labelling.models import GROUP, Assignment, Item, ItemKind
 from annotation.labelling.progress import flagged_tasks
+from annotation.labelling.steering import look_if_due
 from annotation.results.automatic_job import automatic_of, compute_automatic, current_measuring
 from annotation.results.queries import campaign_study
 from annotation.scoring.choice import Choice
@@ -22,6 +23,7 @@ _OF_SINGLES = ("response", "meaning")
 
 
 def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) -> bytes:
+    look_if_due(campaign)
     # Labelling goes on meanwhile, and each label must be in one file or the other.
     as_of, counted = timezone.now(), counted_work(campaign)
     study = campaign_study(campaign, counted=counted)
@@ -31,11 +33,13 @@ def campaign_archive(campaign: Campaign, choice: Choice, *, identities: bool) ->
     more |= {"log.jsonl": _log(campaign, identities)}
     if identities:
         more |= {"people.jsonl": _people(campaign), "flags.jsonl": _flags(campaign)}
-    automatic = automatic_of(current_measuring(campaign))
+    automatic = None
+    if campaign.has_singles:  # Automatic measures are set only beside ratings.
+        automatic = automatic_of(current_measuring(campaign)) or compute_automatic(campaign)
     return write_archive(
         (study, with_excluded),
         choice=choice,
-        automatic=automatic or compute_automatic(campaign),
+        automatic=automatic,
         posts=list(stored_posts(campaign).values()),
         more=more,
     )

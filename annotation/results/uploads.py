@@ -96,7 +96,8 @@ def store_labels(
         elif study.about.sequential:
             keep_as_sequential(campaign, study)
         store_scorers(campaign, study.scorers.values(), replacing=False)
-    current_measuring(campaign)
+    if campaign.has_singles:  # Automatic measures are set only beside ratings.
+        current_measuring(campaign)
     return campaign
 
 

@@ -132,7 +132,7 @@ class ResultsRequest:
             "measuring__run__jobs__state"
         )
         last = work["last"].timestamp() if work["last"] else 0
-        jobs = "-".join(str(each) for row in measuring.annotate(*scores) for each in row)
+        jobs = "-".join(str(each or "") for row in measuring.annotate(*scores) for each in row)
         return f"{work['count']}-{last}-{campaign.events.count()}-{campaign.round}-{jobs}"
 
     def keep_blind(self, *, every_post: bool = False) -> None:
