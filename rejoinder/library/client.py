@@ -41,7 +41,7 @@ class Client(Connected):
         criteria: CriteriaSource | None = None,
         **fields: Any,
     ) -> "RemoteCampaign":
-        """Create a draft. Other fields are such as `title`, `overlap` and `pairs_a_post`."""
+        """Create a draft. Other fields are such as `title`, `overlap`, `goal` and `budget`."""
         files = {"responses": responses, "posts": posts}
         made = self.post("campaigns", files=files, slug=slug, criteria=criteria, **fields)
         return self.campaign(made["slug"])
@@ -117,6 +117,13 @@ class RemoteCampaign:
     def pause(self) -> None:
         """Deal no tasks until it is opened again."""
         self.post("stage", stage="paused")
+
+    def set_goal(self, **fields: Any) -> JsonObject:
+        """Set a draft's `goal`, `margin`, `budget`, `spread`, `measure`, `first` or `second`.
+
+        Once the campaign is open, this can only raise the budget.
+        """
+        return self.post("goal", **fields)
 
     def close(self) -> None:
         """End the labelling."""

@@ -102,6 +102,12 @@ def test_fields_of_every_type_arrive_beside_files(site, slug, tmp_path):
     assert {task["post"] for task in made.get("preview")} == {"раз", "два"}
 
 
+def test_a_goal_is_set_and_its_budget_raised(campaign):
+    assert campaign.set_goal(goal="best", margin=2.5, budget=100, spread=False)["margin"] == 2.5
+    campaign.open()
+    assert campaign.set_goal(budget=200)["goal_status"]["ending"] is None
+
+
 def test_any_operation_can_be_posted(site, slug):
     campaign = site.create_campaign(slug, RESPONSES, labelers=2)
     checks = [{"response": "asdf", "label": "Bad"}]

@@ -36,16 +36,21 @@ class Sitting:
 
 
 class Study:
-    def __init__(self, seed, campaign_of, scripts_of, api):
+    def __init__(self, seed, campaign_of, scripts_of, api, *, spread):
         self.random, self.clock, self.api = random.Random(seed), count(1), api
         self.scripts_of, self.overlap = scripts_of, 1 + seed % 3
         # Then a labeler gives all of a post one level, though strict and lenient people differ.
         self.rates_alike = seed % 2 == 0
-        self.posts, self.lists, self.sittings = ["p0", "p1", "p2"], {}, defaultdict(list)
+        self.posts, self.lists, self.sittings = (
+            [f"p{number}" for number in range(11 if spread else 3)],
+            {},
+            defaultdict(list),
+        )
         self.excluded, self.revoked, self.has_topped_up = set(), set(), False
         self.campaign = campaign_of(
             rows=self.write_lists(["A", "B"], self.posts),
             overlap=self.overlap,
+            spread=spread,
             labelers=5,
             grouping=False,
             repeats_a_task=1,
@@ -145,7 +150,7 @@ class Study:
 
     def add(self, _script):
         systems = list(dict.fromkeys(system for _, system in self.lists))
-        if self.random.random() < 0.3:
+        if self.random.random() < 0.3 or self.campaign.spread:
             self.posts.append(f"p{len(self.posts)}")
             rows = self.write_lists(systems, self.posts[-1:])
         else:
@@ -168,9 +173,10 @@ class Study:
             if answers and who not in self.excluded:
                 sheets[post].append((own[0].finished, who, answers))
         labels, awaited = [], set()
+        seats = {post.text: post.seats or self.overlap for post in self.campaign.posts.all()}
         for (post, system), texts in self.lists.items():
             largest = max((len(answers) for *_, answers in sheets[post]), default=0)
-            first = sorted(each for each in sheets[post] if len(each[2]) == largest)[: self.overlap]
+            first = sorted(each for each in sheets[post] if len(each[2]) == largest)[: seats[post]]
             if post in awaited or not (first and set(texts) <= first[0][2].keys()):
                 awaited.add(post)  # Systems count in the order in which they were added.
                 continue
@@ -203,12 +209,15 @@ class Study:
             assert shown == pytest.approx(shown[:1] * len(shown))
 
 
-@pytest.mark.parametrize("seed", [*range(12), 72])
+@pytest.mark.parametrize(
+    ("seed", "spread"),
+    [*((seed, False) for seed in (*range(12), 72)), (1, True), (2, True), (5, True)],
+)
 def test_a_plain_recount_equals_the_export_and_the_results(
-    seed, campaign_of, scripts_of, api, monkeypatch
+    seed, spread, campaign_of, scripts_of, api, monkeypatch
 ):
     monkeypatch.setattr(composing, "shuffler", random.Random(seed))
-    study = Study(seed, campaign_of, scripts_of, api)
+    study = Study(seed, campaign_of, scripts_of, api, spread=spread)
     weights = {
         study.finish: 12,
         study.begin: 3,
