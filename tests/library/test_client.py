@@ -102,7 +102,8 @@ def test_fields_of_every_type_arrive_beside_files(site, slug, tmp_path):
     assert {task["post"] for task in made.get("preview")} == {"раз", "два"}
 
 
-def test_a_goal_is_set_and_its_budget_raised(campaign):
+def test_a_goal_is_set_and_its_budget_raised(site, slug):
+    campaign = site.create_campaign(slug, RESPONSES, spread=True)
     assert campaign.set_goal(goal="best", margin=2.5, budget=100, spread=False)["margin"] == 2.5
     campaign.open()
     assert campaign.set_goal(budget=200)["goal_status"]["ending"] is None
