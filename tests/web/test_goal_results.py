@@ -10,6 +10,7 @@ from annotation.results.pages.views import TABS
 from annotation.scoring.exports.rows import export_labels
 from annotation.stats.sequential.rule import Goal
 from tests.support.commands import run, run_json
+from tests.support.goals import goal_campaign, raters_of, work
 from tests.support.pairs import pairs_campaign, voters_of
 from tests.support.sequential import archived, simulated_study
 
@@ -56,6 +57,32 @@ def test_no_tab_has_a_fixed_sample_test_and_every_file_can_be_had(owner, upload,
     for address in files:
         assert not FIXED_SAMPLE.search(owner.get(address).text), address
     assert owner.get(f"{CAMPAIGN}results.json").json()["goal"] == run_json("score", path)["goal"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "plan"),
+    [
+        ("levels", {"spread": True, "margin": 30}),
+        ("slider", {"goal": "compare", "main_comparison": ["gamma", "alpha"]}),
+        ("pairs", {"baseline": "gamma", "margin": 40}),
+    ],
+)
+def test_a_campaign_and_its_archive_give_one_verdict_from_start_to_end(
+    owner, api, tmp_path, kind, plan
+):
+    raters = raters_of(goal_campaign(kind, posts=120, **plan))
+    assert owner.get(f"{CAMPAIGN}results/").status_code == 200
+    assert owner.get(f"{CAMPAIGN}results/power/").status_code == 200
+    for rounds, is_met in ((2, False), (10**6, True)):
+        work(raters, rounds=rounds)
+        report = api("/study/results")
+        assert (report["goal"]["met"], report["goal"]["agrees_with_log"]) == (is_met, True)
+        summary = words(owner.get(f"{CAMPAIGN}results/").text)
+        assert report["goal"]["verdict"] in summary
+        (path := tmp_path / "study.zip").write_bytes(owner.get(f"{CAMPAIGN}archive.zip").content)
+        assert run_json("score", path)["goal"] == report["goal"]
+    assert report["goal"]["pick"] == "alpha"
+    assert not FIXED_SAMPLE.search(owner.get(f"{CAMPAIGN}methods.md").text)
 
 
 @pytest.mark.parametrize("until", [2, 6])
