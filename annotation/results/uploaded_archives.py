@@ -14,7 +14,7 @@ from annotation.results.models import UploadedArchive
 from annotation.scoring.choice import Skipped
 from annotation.scoring.exports.archive import Archive
 from annotation.scoring.labels_file import LabelsFile, joined
-from annotation.scoring.study import About, Study
+from annotation.scoring.study import Study
 from models_core.errors import gettext as _
 from models_core.files.source import UserFile
 
@@ -35,11 +35,11 @@ def every_label(archive: Archive) -> LabelsFile:
     return joined(replace(counted.study, tables=tables), (kept, counted))
 
 
-def check_names(file: UserFile, about: About) -> None:
+def check_names(file: UserFile, study: Study) -> None:
     """Refuse a name in the settings that no campaign could have had."""
-    choice = about.usual_choice
+    about, choice = study.about, study.about.usual_choice
     names = [about.title, *about.sources, *about.seed_of.values(), *about.excluded]
-    names += [choice.first, choice.second]
+    names += [choice.first, choice.second, *study.scorers]
     if any(len(each) > MAX_NAME_LENGTH for each in names) or "\0" in "".join(
         [*names, choice.measure]
     ):

@@ -62,7 +62,7 @@ def read_upload(file: UserFile, options: LabelOptions) -> tuple[LabelsFile, Arch
             _("an archive has its own scale. To change it, upload its labels.jsonl instead.")
         )
     labels = every_label(archive)
-    check_names(file, labels.study.about)
+    check_names(file, labels.study)
     return labels, archive
 
 

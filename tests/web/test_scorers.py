@@ -139,6 +139,17 @@ def test_an_archive_gives_the_same_assisted_figures_by_score_and_once_uploaded(
     assert StoredScorer.objects.get().campaign == study
 
 
+def test_an_archive_with_a_scorer_that_no_campaign_could_have_is_refused(
+    study, api, owner, tmp_path
+):
+    api("/study/scores", scores=scores("zq7metric"))
+    whole = zipfile.ZipFile(io.BytesIO(owner.get("/campaigns/study/archive.zip").content))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as edited:
+        for name in whole.namelist():
+            edited.writestr(name, whole.read(name).replace(b"zq7metric", b"m" * 201))
+    assert "too long" in refusal("campaign", "upload", "again", tmp_path / "a.zip")
+
+
 def test_uploaded_labels_keep_the_scores_of_posts_that_nobody_labelled(tmp_path, api):
     rated = ((*row, "ann", level_of(row[2])) for row in RESPONSES[1 : 2 * LABELLED + 1])
     labels, file = tmp_path / "labels.csv", tmp_path / "scores.csv"
