@@ -6,6 +6,7 @@ from functools import cache
 
 import pandas as pd
 import pytest
+from msgspec import structs
 
 import rejoinder
 from annotation.scoring.course import course_of
@@ -13,7 +14,7 @@ from annotation.scoring.exports.rows import export_labels
 from annotation.stats.estimates import Claim
 from annotation.stats.sequential.rule import Goal
 from tests.support.commands import refusal, run, run_json
-from tests.support.sequential import SECONDS, archived, simulated_study, with_aim
+from tests.support.sequential import CRITERIA, SECONDS, archived, simulated_study, with_aim
 
 KINDS = ("levels", "slider", "pairs")
 CLAIMS = set(map(str, Claim))
@@ -129,6 +130,17 @@ def test_a_comparison_is_settled_by_a_difference_or_by_the_margin(archive, skill
     results = rejoinder.score(archive(simulated_study(skills=skills, **aim)))
     assert results.verdict.startswith(said)
     assert results.to_dict()["comparisons"][0]["verdict"].startswith(said)
+
+
+def test_where_lower_is_better_the_lowest_wins(archive, monkeypatch):
+    monkeypatch.setitem(
+        CRITERIA, "slider", structs.replace(CRITERIA["slider"], lower_is_better=True)
+    )
+    goal = run_json("score", archive(simulated_study("slider")))["goal"]
+    assert (goal["met"], goal["pick"]) == (True, "delta")
+    rival = goal["systems"]["gamma"]
+    assert rival["gap_to_pick"]["value"] > 0
+    assert rival["better_by_at_most"] == -goal["looks"][-1]["bounds_to_pick"]["gamma"][0] < 5
 
 
 def test_the_saving_is_against_every_system_on_the_same_posts(archive):

@@ -10,7 +10,7 @@ from annotation.results.pages.views import TABS
 from annotation.scoring.exports.rows import export_labels
 from annotation.stats.sequential.rule import Goal
 from tests.support.commands import run, run_json
-from tests.support.goals import goal_campaign, raters_of, work
+from tests.support.goals import SKILLS, goal_campaign, raters_of, work
 from tests.support.pairs import pairs_campaign, voters_of
 from tests.support.sequential import archived, simulated_study
 
@@ -48,7 +48,8 @@ def test_no_tab_has_a_fixed_sample_test_and_every_file_can_be_had(owner, upload,
     path = upload(simulated_study(kind))
     pages = every_tab(owner)
     assert [name for name, page in pages.items() if FIXED_SAMPLE.search(page)] == []
-    for said in ("alpha is the best on", "How the gaps close", "a saving of up to", "Decisions"):
+    best = "no system beats alpha" if kind == "pairs" else "alpha is the best on"
+    for said in (best, "How the gaps close", "a saving of up to", "Decisions"):
         assert said in pages["results"]
     assert "allowing for stopping" in pages["comparisons"]
     exports = owner.get(f"{CAMPAIGN}results/exports/").text
@@ -83,6 +84,27 @@ def test_a_campaign_and_its_archive_give_one_verdict_from_start_to_end(
         assert run_json("score", path)["goal"] == report["goal"]
     assert report["goal"]["pick"] == "alpha"
     assert not FIXED_SAMPLE.search(owner.get(f"{CAMPAIGN}methods.md").text)
+
+
+def test_only_the_goals_own_depth_and_labelers_have_a_verdict(owner):
+    rows = [
+        (f"Post {post}", system, f"Reply {rank} of {system} to {post}, worth {skill - rank / 2}")
+        for post in range(30)
+        for system, skill in SKILLS.items()
+        for rank in (1, 2)
+    ]
+    plan = {"main_measure": "mean@1", "margin": 1, "overlap": 2, "labelers": 3}
+    campaign = goal_campaign(rows=[("post", "system", "response"), *rows], **plan)
+    work(raters_of(campaign), rounds=5)
+    campaign.labelers.filter(name="L3").update(excluded=True)
+    move_to(campaign, "closed")
+    report = owner.get(f"{CAMPAIGN}results.json").json()
+    figures = report["shown"]["alpha"]["figures"]
+    assert [key for key, each in figures.items() if "these_labelers" in each] == ["mean@1"]
+    assert not FIXED_SAMPLE.search(" ".join(every_tab(owner).values()))
+    kept = every_tab(owner, "excluded=kept")
+    assert "This view is only descriptive." in kept["results"]
+    assert "See the study’s verdict" in kept["results"]
 
 
 @pytest.mark.parametrize("until", [2, 6])

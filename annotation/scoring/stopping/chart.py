@@ -12,7 +12,7 @@ from annotation.stats.sequential.progression import Interim
 from annotation.stats.sequential.rule import Goal
 from models_core.errors import gettext as _
 
-_HEADROOM = 2  # The first bounds are so wide that they would flatten the last ones.
+_HEADROOM = 4  # The first bounds are so wide that they would flatten the last ones.
 
 
 def closing_chart(analysis: Analysis, findings: Findings) -> Chart | None:

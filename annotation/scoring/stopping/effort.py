@@ -52,10 +52,17 @@ def effort_sentences(findings: Findings, *, with_budget: bool = True) -> Iterato
     if budget and with_budget:
         yield _("The budget is {budget:,} judgments.").format(budget=budget)
     if effort.without_dropping > effort.judgments:
-        yield _(
+        usual = _(
             "With every system on the same posts, the same labelers would have needed about "
             "{usual:,} judgments, or {times:.1f} times as many."
-        ).format(usual=effort.without_dropping, times=effort.without_dropping / effort.judgments)
+        )
+        if findings.rule.head_to_head:
+            usual = _(
+                "With as many pairs on each post as on the first, the same labelers would have "
+                "needed about {usual:,} judgments, or {times:.1f} times as many."
+            )
+        times = effort.without_dropping / effort.judgments
+        yield usual.format(usual=effort.without_dropping, times=times)
         if effort.hours:
             saved = _("At this study’s pace, that is a saving of up to {time}.")
             yield saved.format(time=written_duration(effort.hours_saved))

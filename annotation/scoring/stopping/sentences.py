@@ -135,7 +135,10 @@ def _met(findings: Findings) -> Iterator[str]:
         yield tie.format(first=first, second=second, **facts)
         yield _("The goal is met: a gap within this margin was declared in advance not to matter.")
     elif findings.rule.margin:
-        yield _("{pick} is the best on {measure}, or within {margin} of the best.").format(**facts)
+        best = _("{pick} is the best on {measure}, or within {margin} of the best.")
+        if findings.rule.head_to_head:
+            best = _("Head to head, no system beats {pick} by more than {margin}.")
+        yield best.format(**facts)
         yield _("The goal is met: a gap within this margin was declared in advance not to matter.")
     else:
         yield _("{pick} is the best on {measure}.").format(**facts)
