@@ -52,7 +52,10 @@ def check_terms(campaign: Campaign) -> None:
         raise UserError(cause.format(widest=widest))
     if campaign.posts_rule == Skipped.BAD:
         raise UserError(
-            _("With a goal, a system is not dealt on every post, so a gap cannot count as worst.")
+            _(
+                "With a goal, a system is not dealt on every post, so a missing response "
+                "cannot count as worst."
+            )
         )
 
 

@@ -138,9 +138,9 @@ class CampaignSettings:
     )
     spread: bool = _declared(
         False,
-        gettext_noop("Spread the labels: give most posts one labeler"),
         gettext_noop(
-            "One post in twenty keeps all its labelers. It takes fewer judgments, but more posts."
+            "Spread the labels: all but one post in twenty get a single labeler. That takes fewer "
+            "judgments, but more posts"
         ),
         of_goal=True,
     )

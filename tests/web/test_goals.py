@@ -1,6 +1,7 @@
 """A campaign's goal in dealing: dropping, stopping, spreading and the log. Labels are simulated."""
 
 import json
+import random
 from collections import Counter, defaultdict
 from datetime import timedelta
 from itertools import chain
@@ -222,6 +223,41 @@ def test_the_log_follows_corrections_exclusions_and_closing(api):
     assert replayed(api, campaign).progression.ending
     api("/study/stage", {"stage": "open"})
     assert replayed(api, campaign).progression.ending is None
+
+
+@pytest.mark.parametrize(("seed", "kind"), enumerate(["levels", "pairs", "slider"]))
+def test_whatever_happens_the_log_is_the_replay_and_the_study_ends(seed, kind, api):
+    drawn = random.Random(seed)
+    header, *rows = pair_rows(40, SKILLS)
+    rows = [header, *(row for row in rows if drawn.random() < 0.8)]  # Systems lack some posts.
+    plan = {"spread": seed != 2, "overlap": 2, "labelers": 4, "budget": 90, "repeats_a_task": 1}
+    campaign = goal_campaign(kind, rows=rows, **plan)
+    raters, skipped, excluded = raters_of(campaign), [], set()
+    raters[0].finish()
+    for step in range(60):
+        rater, luck = drawn.choice(raters[1:]), drawn.random()
+        if luck < 0.06:
+            excluded ^= {name := rater.labeler.name}
+            verb = "exclude" if name in excluded else "readmit"
+            api(f"/study/labelers/{name}/{verb}", {"reason": "Simulated"})
+        elif luck < 0.12:
+            Assignment.objects.exclude(leased_until=None).update(leased_until=timezone.now())
+        elif luck < 0.18 and skipped:
+            skipper, task = skipped.pop()
+            skipper.finish(task)
+        elif (task := rater.take()) and luck < 0.3:
+            assert rater.patch(task, flag="Broken", skip=True).status_code == 200
+            skipped.append((rater, task))
+        elif task and luck < 0.9:
+            rater.finish(task)
+        if step % 20 == 19:
+            replayed(api, campaign)
+    api("/study/invitations", {})
+    work(raters_of(campaign))
+    course = replayed(api, campaign)
+    assert course.progression.ending
+    dealt = dict(Lineup.objects.values_list("post__key", "systems"))
+    assert all(each.system in dealt[each.post_id] for each in archived(api).labels)
 
 
 def test_added_posts_come_last_and_added_systems_are_refused(api):
