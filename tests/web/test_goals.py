@@ -225,7 +225,7 @@ def test_the_log_follows_corrections_exclusions_and_closing(api):
     assert replayed(api, campaign).progression.ending is None
 
 
-@pytest.mark.parametrize(("seed", "kind"), enumerate(["levels", "pairs", "slider"]))
+@pytest.mark.parametrize(("seed", "kind"), [(0, "levels"), (1, "pairs"), (2, "slider")])
 def test_whatever_happens_the_log_is_the_replay_and_the_study_ends(seed, kind, api):
     drawn = random.Random(seed)
     header, *rows = pair_rows(40, SKILLS)

@@ -119,7 +119,7 @@ class ProgressSerializer(s.Serializer[Any]):
 
 
 class GoalStatusSerializer(s.Serializer[Any]):
-    ending = s.ChoiceField([each.value for each in Ending], allow_null=True)
+    ending = s.CharField(allow_null=True, help_text=f"One of: {', '.join(Ending)}.")
     is_met = s.BooleanField()
     may_go_on = s.BooleanField(help_text="Whether `goal/go-on` would deal more posts.")
     sentence = s.CharField(allow_blank=True)
