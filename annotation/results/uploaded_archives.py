@@ -14,7 +14,7 @@ from annotation.results.models import UploadedArchive
 from annotation.scoring.choice import Skipped
 from annotation.scoring.exports.archive import Archive
 from annotation.scoring.labels_file import LabelsFile, joined
-from annotation.scoring.study import Study
+from annotation.scoring.study import About, Study
 from models_core.errors import gettext as _
 from models_core.files.source import UserFile
 

@@ -101,8 +101,9 @@ def test_only_the_goals_own_depth_and_labelers_have_a_verdict(owner):
     report = owner.get(f"{CAMPAIGN}results.json").json()
     figures = report["shown"]["alpha"]["figures"]
     assert [key for key, each in figures.items() if "these_labelers" in each] == ["mean@1"]
-    assert not FIXED_SAMPLE.search(" ".join(every_tab(owner).values()))
-    kept = every_tab(owner, "excluded=kept")
+    post = f"post={campaign.posts.earliest('place').key}"
+    assert not FIXED_SAMPLE.search(" ".join(every_tab(owner, post).values()))
+    kept = every_tab(owner, f"{post}&excluded=kept")
     assert "This view is only descriptive." in kept["results"]
     assert "See the study’s verdict" in kept["results"]
 

@@ -336,7 +336,7 @@ def test_a_sample_takes_in_a_late_system_and_late_posts(api):
     methods = api.client.get("/api/v1/campaigns/pairs/methods.md").text
     assert "began with a balanced sample of up to 1 pair" in methods
     assert "the same for all its labelers" not in methods
-    assert "**Guidelines.** None beyond the criteria." in methods
+    assert "**Guidelines.** Only the criteria." in methods
     met = Counter(Pairing.objects.values_list("first__system__name", "second__system__name"))
     assert met == dict.fromkeys(combinations(sorted(everyone), 2), 2)
     assert {(a, b): posts for a, b, posts in PairTally.objects.get().counts} == met

@@ -100,7 +100,7 @@ def datasheet(analysis: Analysis) -> dict[str, str]:
             "Rejoinder, in the labeler's own browser: one post at a time. There was "
             "no time limit. Labelers could stop and resume, and flag a post with a comment."
         ),
-        "Guidelines": protocol.guidelines or "None beyond the criteria.",
+        "Guidelines": protocol.guidelines or "Only the criteria.",
     }
 
 
