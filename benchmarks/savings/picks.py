@@ -96,9 +96,12 @@ class Contest:
         for size in batches(studies, _AT_ONCE):
             timetable = Timetable.of(posts, self.speeds, share, self.random)
             replay = Replay(rule, timetable, size, drops=not is_usual)
-            race = replay.finish(table.answers(self.random)).race
+            # A tie goes to the system that comes first, which must not be a right one by luck.
+            order = self.random.random((size, table.systems)).argsort(axis=1)
+            race = replay.finish(table.answers(order, self.random)).race
+            is_right = table.right[order[np.arange(size), race.leader]]
             has_winner = race.ending == Ending.WINNER
-            found.append([replay.judgments, replay.posts, table.right[race.leader], has_winner])
+            found.append([replay.judgments, replay.posts, is_right, has_winner])
         return Means(*np.hstack(found).mean(axis=1).tolist())
 
 

@@ -65,10 +65,13 @@ class RatingTable:
         means = self.labels.mean(axis=(0, 1))
         return np.asarray(means >= means.max() - self.margin)
 
-    def answers(self, random: np.random.Generator) -> Answers:
+    def answers(self, order: Integers, random: np.random.Generator) -> Answers:
+        """Gives each study the systems in its own `order`, [studies, systems]."""
+
         def answer(studies: Integers, post: Integers, labeler: Integers) -> Floats:
             drawn = random.integers(len(self.labels), size=(len(studies), post[-1] - post[0] + 1))
-            return self.labels[drawn[:, post - post[0]], labeler]
+            given = self.labels[drawn[:, post - post[0]], labeler]
+            return np.take_along_axis(given, order[studies, None], axis=2)
 
         return answer
 
