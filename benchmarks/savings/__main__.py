@@ -28,7 +28,7 @@ Rows = dict[str, dict[str, float]]
     type=click.FloatRange(0, min_open=True),
     nargs=OVERLAP,
     default=[1] * OVERLAP,
-    help="How quick each of the three labelers is.",
+    help="How quick each of our three labelers is, in picking and certifying.",
 )
 @click.option("--tuned-only", is_flag=True, help="Leave out the files' other criteria.")
 @click.option("--seed", type=click.IntRange(0), default=2027, show_default=True)

@@ -11,7 +11,7 @@ from annotation.stats.sequential.rule import Ending, Goal, StoppingRule
 from benchmarks.savings.baselines import Curve, pearmut, usual_design
 from benchmarks.savings.ratings import RatingTable
 from benchmarks.savings.replay import Replay, batches
-from benchmarks.savings.timetable import Timetable
+from benchmarks.savings.timetable import OVERLAP, Timetable
 
 WRONG_PICKS = 0.05
 PEARMUT_SHOWS = (1, 2)
@@ -89,12 +89,11 @@ class Contest:
     def _replay(self, budget: int | None, studies: int, *, is_usual: bool = False) -> Means:
         table, found = self.table, []
         rule = StoppingRule(table.systems, table.file.scale, Goal.BEST, table.margin, budget)
-        posts, share = (
-            budget // 2 + 1 if budget else _MOST_POSTS,
-            1 if is_usual else self.full_share,
-        )
+        posts = budget // 2 + 1 if budget else _MOST_POSTS
+        # At uneven speeds, the usual design would also pay for all that the quickest does ahead.
+        speeds, share = (np.ones(OVERLAP), 1) if is_usual else (self.speeds, self.full_share)
         for size in batches(studies, _AT_ONCE):
-            timetable = Timetable.of(posts, self.speeds, share, self.random)
+            timetable = Timetable.of(posts, speeds, share, self.random)
             replay = Replay(rule, timetable, size, drops=not is_usual)
             # A tie goes to the system that comes first, which must not be a right one by luck.
             order = self.random.random((size, table.systems)).argsort(axis=1)
