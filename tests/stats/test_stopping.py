@@ -14,7 +14,7 @@ from annotation.stats.sequential.boundary import as_student, critical_value, loo
 from annotation.stats.sequential.evidence import Evidence
 from annotation.stats.sequential.progression import follow
 from annotation.stats.sequential.rule import VOTE_SCALE, Action, Ending, Goal, StoppingRule
-from annotation.stats.sequential.spreading import labelers_at, most_posts_each, spreading_gain
+from annotation.stats.sequential.spreading import labelers_at, spreading_gain
 from annotation.stats.votes import Votes
 
 POSTS = 1200
@@ -209,7 +209,3 @@ def test_spreading_pays_only_where_labelers_agree():
     assert spreading_gain(VarianceComponents(1, 0.1, 2), 3).pays
     assert not spreading_gain(VarianceComponents(0.05, 0.1, 2), 3).pays
     assert spreading_gain(VarianceComponents(0, 0, 0), 3) is None
-
-
-def test_the_slowest_labeler_never_has_to_wait():
-    assert 0 < most_posts_each(np.array([0, 40])) < 40 < most_posts_each(np.array([40, 45]))

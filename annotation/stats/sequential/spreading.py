@@ -1,18 +1,13 @@
 """One labeler a post: which posts still get the full overlap, and whether spreading pays."""
 
-from math import ceil
 from typing import NamedTuple
 
-import numpy as np
-
 from annotation.stats.crossing import VarianceComponents
-from annotation.stats.labels import Integers
 
 FULL_SHARE = 0.05
 """The share of posts that get the full overlap, by default."""
 
 _WORTH_IT = 1.15  # A smaller saving is within the error of a pilot.
-_LEEWAY, _HEAD_START = 1.5, 5
 
 
 def labelers_at(place: int, overlap: int, share: float = FULL_SHARE) -> int:
@@ -48,12 +43,3 @@ def spreading_gain(
     single = sources.posts + sources.noise + sources.labelers * (overlap > 1)
     posts = (share * full + (1 - share) * single) / full
     return SpreadingGain(overlap / (posts * (1 + share * (overlap - 1))), posts)
-
-
-def most_posts_each(done: Integers) -> int:
-    """Gives the number of posts at which a labeler had better wait for the others.
-
-    `done` has the posts of each labeler who is at work. Verdicts hold without this limit, but
-    labelers count equally in them, so one who runs far ahead adds little for their time.
-    """
-    return ceil(_LEEWAY * float(np.min(done))) + _HEAD_START
