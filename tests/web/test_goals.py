@@ -204,14 +204,18 @@ def test_a_skip_holds_up_no_decision_when_nobody_is_left_for_its_seat(api):
 def test_the_log_follows_corrections_exclusions_and_closing(api):
     campaign = goal_campaign(posts=120, skills=CLOSE, overlap=1, labelers=2, margin=1)
     first, second = raters = raters_of(campaign)
-    until_delta_leaves(campaign, raters)
+    for _round in range(24):
+        if not campaign.events.filter(what="dropped"):
+            work(raters, rounds=1)
     before = replayed(api, campaign).decisions
 
     for task, _answers in first.finished:
         first.patch(task, [{"response": each["id"], "label": "Good"} for each in task["responses"]])
-    assert replayed(api, campaign).decisions != before
+    course = replayed(api, campaign)
+    assert course.decisions != before
     assert campaign.events.filter(what="undropped")
-    assert len(second.finish()["responses"]) == 3
+    second.finish()
+    assert lineups(campaign)[-1] == sorted(course.names[each] for each in course.progression.dealt)
 
     api(f"/study/labelers/{first.labeler.name}/exclude", {"reason": "Simulated"})
     assert replayed(api, campaign).order.settled == 0
