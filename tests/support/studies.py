@@ -44,4 +44,8 @@ def figures_in(report):
     report = copy.deepcopy(report)
     report["agreement"]["figures"].pop("self_agreement", None)
     report["cautions"] = [each for each in report["cautions"] if not each.startswith("This view")]
-    return {key: each for key, each in report.items() if key not in {"about", "power", "automatic"}}
+    return {
+        key: each
+        for key, each in report.items()
+        if key not in {"about", "power", "automatic", "stopping"}
+    }
