@@ -70,12 +70,6 @@ def assumed_seconds_a_task(campaign: Campaign) -> float:
     return work.hours * 3600 / max(1, posts * mean_seats(campaign))
 
 
-def items_a_post(campaign: Campaign) -> float:
-    """Guess how many texts and pairs a post has when every system is dealt."""
-    work, posts = _first_work(campaign)
-    return (work.distinct * campaign.has_singles + (work.pairs or 0)) / max(1, posts)
-
-
 def _first_work(campaign: Campaign) -> tuple[Workload, int]:
     posts, systems = _texts(
         campaign, campaign.posts.filter(dealable(campaign)).order_by("pk")[:_POSTS_TO_JUDGE_BY]

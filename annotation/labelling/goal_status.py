@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from django.db.models import Sum
 from django.utils.translation import gettext as _
 
-from annotation.campaigns.lifecycle import dealable
 from annotation.campaigns.models import Campaign, Stage
-from annotation.campaigns.review import items_a_post
 from annotation.labelling import seats, steering
-from annotation.labelling.models import LABELS, Item, Task
+from annotation.labelling.models import Task
 from annotation.stats.sequential.rule import Ending
 
 
@@ -22,8 +20,6 @@ class GoalStatus:
     judgments: int
     """Those of the main criterion that were dealt, as the budget counts them."""
     hours_spent: float
-    hours_saved: float | None
-    """Against every system on every post at the full overlap. None until the study has ended."""
 
 
 def goal_status(campaign: Campaign) -> GoalStatus | None:
@@ -33,7 +29,6 @@ def goal_status(campaign: Campaign) -> GoalStatus | None:
     real = Task.objects.filter(labeler__campaign=campaign, assignment__isnull=False)
     hours = real.aggregate(seconds=Sum("active_seconds", default=0.0))["seconds"] / 3600
     is_stopped = steering.is_stopped(campaign, pursuit)
-    has_ended = is_stopped or bool(pursuit.ending and not pursuit.is_met)
     return GoalStatus(
         ending=pursuit.ending or None,
         is_met=pursuit.is_met,
@@ -41,7 +36,6 @@ def goal_status(campaign: Campaign) -> GoalStatus | None:
         sentence=" ".join(filter(None, (_standing(campaign), _outlook(campaign)))),
         judgments=steering.judgments_dealt(campaign, pursuit),
         hours_spent=hours,
-        hours_saved=_hours_saved(campaign, hours) if has_ended else None,
     )
 
 
@@ -74,11 +68,3 @@ def _outlook(campaign: Campaign) -> str:
         cause = _("These labelers are far ahead, and wait for the others to catch up: {names}.")
         return cause.format(names=", ".join(waiting))
     return ""
-
-
-def _hours_saved(campaign: Campaign, hours: float) -> float:
-    """Estimate the hours of the judgments that were never asked for, at the labelers' own pace."""
-    done = Item.objects.filter(LABELS, task__labeler__campaign=campaign).count()
-    posts = campaign.posts.filter(dealable(campaign)).count()
-    whole = items_a_post(campaign) * posts * campaign.overlap
-    return max(0, whole - done) * hours / done if done else 0

@@ -72,7 +72,9 @@ def test_a_study_drops_losers_and_stops_on_the_best(kind, api, owner):
     assert all(rater.step() == {"task": None, "reason": "done"} for rater in raters)
     state = api("/study")
     assert state["progress"]["counted"] == state["progress"]["needed"]
-    assert state["goal_status"]["hours_saved"] > state["goal_status"]["hours_spent"] > 0
+    assert state["goal_status"]["hours_spent"] > 0
+    effort = api("/study/results")["goal"]["effort"]
+    assert effort["without_dropping"] > effort["judgments"]
     page = owner.get("/campaigns/study/").text
     assert "The goal is met" in page
     assert "alpha" not in page

@@ -125,7 +125,6 @@ class GoalStatusSerializer(s.Serializer[Any]):
     sentence = s.CharField(allow_blank=True)
     judgments = s.IntegerField(help_text="Those dealt so far, as the budget counts them.")
     hours_spent = s.FloatField()
-    hours_saved = s.FloatField(allow_null=True, help_text="An estimate, once the study has ended.")
 
 
 class CampaignSerializer(s.ModelSerializer[models.Campaign]):
