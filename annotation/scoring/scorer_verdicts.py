@@ -124,9 +124,7 @@ def _as_a_labeler(trust: Trust) -> Iterator[str]:
     own, among = trust.agreement
     if own.value is not None and among.value is not None:
         if trust.scored.analysis.study.criterion.compares:
-            said = _(
-                "It votes as a labeler does {own:.0%} of the time, and two labelers {among:.0%}."
-            )
+            said = _("It agrees with a labeler on {own:.0%} of votes; two labelers on {among:.0%}.")
             yield said.format(own=own.value, among=among.value)
         else:
             said = _("Its correlation with one labeler is {own}, and that of two labelers {among}.")

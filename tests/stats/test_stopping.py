@@ -107,6 +107,15 @@ def test_later_posts_change_no_earlier_decision_and_nothing_changes_between_look
         assert len(followed(values, early.next_look, **settings).looks) == len(early.looks) + 1
 
 
+def test_the_last_look_deals_no_system_again():
+    values, settings = rated([2, 2.02, 1.9, 1.85, 1.8]), {"goal": Goal.BEST, "margin": 0.05}
+    changes = [each for each in followed(values, **settings).decisions if each.posts > 20]
+    posts = next(each.posts for each in changes if each.action != Action.DROPPED)
+    ended = followed(values, posts, last=True, **settings)
+    assert ended.ending == Ending.POSTS
+    assert all(each.action == Action.DROPPED for each in ended.decisions if each.posts == posts)
+
+
 def test_a_small_budget_sets_systems_aside_and_ends_with_a_guess():
     found = followed(rated([2, 2.1, 1.7, 1.6, 1.5]), goal=Goal.BEST, budget=203)
     assert (found.ending, found.holds_for, found.looks[-1].judgments) == (Ending.BUDGET, None, 205)

@@ -11,6 +11,8 @@ from annotation.scoring.study import Study
 from annotation.stats.labels import Integers, combinations
 from models_core.errors import gettext as _
 
+_WORTH_TELLING = 2 / 60  # Of an hour.
+
 
 class Effort(NamedTuple):
     judgments: int
@@ -63,7 +65,7 @@ def effort_sentences(findings: Findings, *, with_budget: bool = True) -> Iterato
             )
         times = effort.without_dropping / effort.judgments
         yield usual.format(usual=effort.without_dropping, times=times)
-        if effort.hours:
+        if effort.hours_saved >= _WORTH_TELLING:
             saved = _("At this study’s pace, that is a saving of up to {time}.")
             yield saved.format(time=written_duration(effort.hours_saved))
     elif len(findings.entered) > 2:

@@ -80,6 +80,8 @@ def follow(
         race.sums.add(differences.where(slice(start, end)))
         before, start = (race.dealt[0].copy(), race.dropped[0].copy()), end
         readout = race.look(spent[[posts]], is_planned=is_planned)
+        # Where nothing more is dealt, no system is set aside or dealt again.
+        race.end(np.array([last and posts == settled]), Ending.POSTS)
         bounds = _around(readout, readout.radius(race.alpha), rule)
         value = np.where(readout.posts[0] > 0, readout.value[0], np.nan)
         taken.append(Interim(posts, int(spent[posts]), _leader(race), value, bounds))
