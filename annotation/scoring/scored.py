@@ -58,11 +58,11 @@ class Scored:
         return given.where(is_known & np.isfinite(given.value))
 
     @cached_property
-    def is_on_scale(self) -> bool:
-        """Whether it answers the labelers' own question, so that its scores can stand for labels.
+    def fits_scale(self) -> bool:
+        """Whether its scores could be answers to the labelers' own question.
 
-        A file does not say. Its scorer is taken to if its scores lie within the labelers' range,
-        unless they are all fractions of 1, as those of many metrics are.
+        A judge's are. A file's could be if they lie within the labelers' range, unless they are all
+        fractions of 1, as those of many metrics are.
         """
         criterion, values = self.analysis.study.criterion, self.arrays.value
         if criterion.compares or self.is_built_in or not len(values):
@@ -77,11 +77,6 @@ class Scored:
         """The measure that rises with the labelers' answers."""
         analysis = self.analysis
         return analysis.measure_of(STRENGTH if analysis.study.criterion.compares else "mean")
-
-    @property
-    def direction(self) -> int:
-        """-1 if it answers a question on which less is better."""
-        return self.plain_measure.direction if self.is_on_scale else 1
 
     def by_post(self, depth: int | None = None) -> Floats:
         """Gives what it makes of each of `all_entries` on each post, [entries, posts].

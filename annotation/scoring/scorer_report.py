@@ -16,7 +16,7 @@ def trust_report(trust: Trust) -> Json:
         "model_labelled": True,
         "model": info.model or None,
         "own_systems": list(info.own_systems),
-        "on_scale": trust.scored.is_on_scale,
+        "on_scale": trust.is_on_scale,
         "coverage": trust.coverage._asdict(),
         **correlation_report(trust.correlation),
         "agreement": {"with_labeler": figure_report(own), "among_labelers": figure_report(among)},

@@ -109,6 +109,8 @@ def _relation(trust: Trust) -> str:
         said = _("{scorer} cannot be checked yet, as too few posts have labels.")
     elif not _side(figure):
         said = _("{scorer} has no clear relation to the labels (correlation {r}).")
+    elif figure.value < 0 and trust.is_on_scale:
+        said = _("{scorer} runs against the labels (correlation {r}).")
     elif figure.value < 0:
         said = _("{scorer} gives better responses lower scores (correlation {r}).")
     elif figure.value < _MODERATE:
@@ -131,9 +133,13 @@ def _as_a_labeler(trust: Trust) -> Iterator[str]:
             yield said.format(own=_written(own), among=_written(among))
     if (test := trust.alt_test) is None:
         yield _("Nothing shows that it can replace a labeler.")
-    elif test.against_experts < PASS_MARK:
+        yield _(trust.why_no_alt_test)
+        return
+    if trust.is_scale_guessed:
+        yield _("Its scores lie within the labelers' scale, so they are taken as answers on it.")
+    if test.against_experts < PASS_MARK:
         yield _("It fails the alt-test, so do not use it in place of a labeler.")
-    elif _side(trust.correlation.by_response) <= 0:
+    elif _side(trust.correlation.by_response) * trust.sense <= 0:
         yield _(
             "It passes the alt-test, but so can a constant where labelers hardly agree. Do not use "
             "it in place of a labeler."
@@ -163,7 +169,8 @@ def _biases(trust: Trust) -> Iterator[str]:
 
 
 def _saving(trust: Trust) -> Iterator[str]:
-    if (saving := trust.assistance.saving) is None:
+    can_assist = not (trust.scored.is_built_in or trust.scored.analysis.is_sequential)
+    if not can_assist or (saving := trust.assistance.saving) is None:
         return
     if saving < _LEAST_SAVING:
         yield _("As an assistant it would save next to no labels.")
@@ -180,6 +187,16 @@ def _gaps_in_coverage(trust: Trust) -> Iterator[str]:
             "Missed: {missed:,}. Unreadable: {unreadable:,}. Matching no response: {unmatched:,}."
         )
         yield said.format(**coverage._asdict())
+    # Only a campaign knows all its posts. Elsewhere a mistyped id passes for an unlabelled post.
+    if (
+        coverage.unlabelled_posts
+        and trust.unscored_posts
+        and not trust.scored.scorer.info.responses
+    ):
+        yield _(
+            "Labelled posts that it did not score: {unscored:,}. If they are among its further "
+            "posts under other ids, correct the ids."
+        ).format(unscored=trust.unscored_posts)
 
 
 def _side(figure: Figure, least: float = 0) -> int:

@@ -67,6 +67,9 @@ def with_files(
             if found.setdefault(scorer.name, scorer) is not scorer:
                 cause = _("the study already has a scorer {name}. Rename one, or join their rows.")
                 raise file.error(cause.format(name=scorer.name))
+        if len(found) > MAX_SCORERS:
+            cause = _("with it the study has {count:,} scorers; the limit is {limit}.")
+            raise file.error(cause.format(count=len(found), limit=MAX_SCORERS))
     return Scorers.of(found.values())
 
 

@@ -14,13 +14,13 @@ from annotation.scoring.scored import Scored
 from annotation.stats.agreement import summed_by_post
 from annotation.stats.alt_test import AltTest, alt_test, leads_by_agreement, leads_by_distance
 from annotation.stats.correlation import centred_ranks, spearman, spearman_within
-from annotation.stats.estimates import Estimate
+from annotation.stats.estimates import Claim, Estimate
 from annotation.stats.labels import Floats, Integers, combinations
 from annotation.stats.tallies import weighted_mean
 from models_core.errors import gettext_noop
 
 NO_OVERLAP = gettext_noop("Nothing that it scored has two labels.")
-OFF_SCALE = gettext_noop("Its scores are not answers on the labelers' scale.")
+OFF_SCALE = gettext_noop("Its scores do not look like answers on the labelers' scale.")
 FEW_SHARED = gettext_noop("No labeler shares 30 scored items with another.")
 _NO_TEXTS = gettext_noop("The study has no texts.")
 _NO_OWN = gettext_noop("No system that it scored is known to be its own model.")
@@ -41,17 +41,46 @@ class Trust:
     def assistance(self) -> Assistance:
         return assistance_of(self.scored)
 
+    @property
+    def is_scale_guessed(self) -> bool:
+        """Whether only its scores suggest that it answers the labelers' question."""
+        scored = self.scored
+        return scored.fits_scale and not (scored.are_votes or scored.scorer.info.model)
+
+    @cached_property
+    def is_on_scale(self) -> bool:
+        """Whether its scores can stand for labels. A metric that counts the other way cannot."""
+        if not self.is_scale_guessed:
+            return self.scored.fits_scale
+        _low, high = self._with_answers.intervals.get(Claim.THESE, (0, 0))
+        return high >= 0
+
+    @cached_property
+    def unscored_posts(self) -> int:
+        """How many labelled posts it said nothing of at all."""
+        return len(np.setdiff1d(self._units.post, self.scored.given.post))
+
     @cached_property
     def correlation(self) -> Correlation:
         """It is positive if better responses, and better systems, get better scores."""
         analysis, scored, measure = self.scored.analysis, self.scored, self.assistance.measure
         human = [analysis.figure(entry, measure).value for entry in analysis.all_entries]
-        own = scored.by_entry(measure.depth) * scored.direction
+        own = scored.by_entry(measure.depth) * self._direction
+        if self.is_on_scale and not self._units.are_pairs:
+            by_response = self._with_answers
+        else:
+            by_response = rank_correlation(*self._both_ways(self._own, self._human))
         return Correlation(
-            rank_correlation(*self._both_ways(self._own, self._human)),
+            by_response,
             self.coverage.labelled,
             correlations.by_system(_scaled(own), np.array(human, float) * measure.direction),
         )
+
+    @property
+    def sense(self) -> int:
+        """-1 for a metric of which less turns out to be better, such as an error rate."""
+        is_reversed = (self.correlation.by_response.value or 0) < 0
+        return -1 if is_reversed and not self.is_on_scale else 1
 
     @cached_property
     def agreement(self) -> tuple[Figure, Figure]:
@@ -87,7 +116,7 @@ class Trust:
             return Figure(None, {}, NO_RESPONSES)
         own, human = (
             spearman(*self._both_ways(each, self._units.length))
-            for each in (self._own * self._sense, self._human)
+            for each in (self._own * self.sense, self._human)
         )
         return Figure.at_each_depth(own - human, CONSTANT)[0]
 
@@ -98,7 +127,7 @@ class Trust:
         That is in shares of all responses or, for pairs, of the win.
         """
         known = self._known
-        own, human = self._own[known] * self._sense, self._human[known]
+        own, human = self._own[known] * self.sense, self._human[known]
         if not self._units.are_pairs:
             own, human = (centred_ranks(each) / max(1, len(each)) for each in (own, human))
         side = self._units.side_of(self.scored.scorer.info.own_systems)[known]
@@ -141,11 +170,21 @@ class Trust:
 
     @property
     def _can_stand_in(self) -> bool:
-        return self._units.are_pairs or self.scored.is_on_scale
+        return self._units.are_pairs or self.is_on_scale
 
     @property
     def _human_direction(self) -> int:
         return self.scored.plain_measure.direction
+
+    @property
+    def _direction(self) -> int:
+        """-1 if it answers a question on which less is better."""
+        return self._human_direction if self.is_on_scale else 1
+
+    @cached_property
+    def _with_answers(self) -> Figure:
+        """Its scores' rank correlation with the ratings as given, whichever end is the better."""
+        return rank_correlation(*self._both_ways(_scaled(self._scores), self._units.mean))
 
     @property
     def _human(self) -> Floats:
@@ -156,13 +195,7 @@ class Trust:
     def _own(self) -> Floats:
         """The score of each unit in the same way, as far as its direction is known."""
         scores = self._scores - 0.5 if self._units.are_pairs else _scaled(self._scores)
-        return scores * self.scored.direction
-
-    @property
-    def _sense(self) -> int:
-        """-1 for a metric of which less turns out to be better, such as an error rate."""
-        is_reversed = (self.correlation.by_response.value or 0) < 0
-        return -1 if is_reversed and not self.scored.is_on_scale else 1
+        return scores * self._direction
 
     @cached_property
     def _swapped(self) -> Floats:
@@ -175,7 +208,7 @@ class Trust:
         """The unit, labeler, value and score of each label whose unit has a score and another."""
         units, scores = self._units, self._scores
         if units.are_pairs:  # A win one way round and a tie the other is a win.
-            scores = 0.5 + np.sign(self._own) * self._human_direction / 2
+            scores = 0.5 + np.sign(self._own) * self.sense * self._human_direction / 2
         kept = (self._known & (units.sizes > 1))[units.unit]
         return units.unit[kept], units.labeler[kept], units.value[kept], scores[units.unit[kept]]
 

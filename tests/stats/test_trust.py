@@ -9,6 +9,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from annotation.scoring.score_file import score_file
+from models_core.errors import UserError
 from tests.support.scorers import file_of, noisy, qualities, ratings, scores, votes
 
 RESPONSES = qualities(80)
@@ -154,6 +155,41 @@ def test_where_less_is_better_a_judge_that_answers_alike_follows_the_labels():
     assert found["alt_test"] == plain["alt_test"]
 
 
+def test_a_metric_that_counts_the_other_way_within_the_range_is_not_taken_for_answers():
+    errors = [{"name": "errors", "levels": ["1", "2", "3", "4", "5"], "lower_is_better": True}]
+    alike, merit = as_levels(GOOD), 6 - as_levels(GOOD)
+    assert "so they are taken as answers on it" in checks_of(alike)["verdict"]
+    found = checks_of(merit, criteria=errors)
+    assert (found["on_scale"], found["alt_test"]) == (False, None)
+    assert "follows the labels closely" in found["verdict"]
+    assert "do not look like answers" in found["verdict"]
+    wordy = as_levels(GOOD + np.log(RESPONSES.words) - 3)
+    assert "favours long responses" in checks_of(6 - wordy)["verdict"]
+
+
+def test_a_metric_of_which_less_is_better_votes_for_the_lower_score():
+    plain, reverse = checks_of(GOOD, PEOPLE), checks_of(-GOOD, PEOPLE)
+    assert plain["alt_test"]["passed"]
+    for key in ("agreement", "alt_test"):
+        assert reverse[key] == plain[key]
+    assert "It passes the alt-test, so it can stand in" in reverse["verdict"]
+
+
+def test_a_post_under_a_mistyped_id_is_pointed_out():
+    given = scores(RESPONSES, m=GOOD)
+    mistyped = given.replace({"post_id": {"p001": "p01", "p002": "P002"}})
+    assert "correct the ids" not in report_of(given)["scorers"]["m"]["verdict"]
+    assert "that it did not score: 2." in report_of(mistyped)["scorers"]["m"]["verdict"]
+
+
+def test_several_files_cannot_pass_the_limit_on_scorers():
+    def named(letter):
+        return file_of(scores(RESPONSES.head(1), **{f"{letter}{n}": 1 for n in range(51)}))
+
+    with pytest.raises(UserError, match="102 scorers; the limit is 100"):
+        score_file(file_of(LABELS), scores=[named("x"), named("y")])
+
+
 def test_a_taste_for_length_or_for_its_own_model_is_told_and_a_fair_scorer_is_not_accused():
     fair, is_own = GOOD, RESPONSES.system == "B"
     given = scores(RESPONSES, fair=fair, wordy=fair + np.log(RESPONSES.words), b=fair + is_own)
@@ -201,6 +237,7 @@ def test_the_built_in_measures_get_the_same_checks():
     words = report["built_in_scorers"]["words"]
     assert words["by_response"] == report["automatic"]["tracking"]["words"]["by_response"]
     assert "no clear relation" in words["verdict"]
+    assert "As an assistant" not in words["verdict"]
     assert [row[0].text for row in results.table("scorer-agreement").rows] == ["m", "Words"]
 
 
