@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.scoring.analysis import Analysis, Entry, Figure
-from annotation.scoring.entry_fit import NEVER_MET, EntryFit
+from annotation.scoring.entry_fit import (
+    ALWAYS_CHOSEN,
+    NEVER_CHOSEN,
+    NEVER_MET,
+    NO_VOTES,
+    ONE_WAY,
+    EntryFit,
+)
 from annotation.scoring.measures import Measure
 from annotation.scoring.sides import Sides
 from annotation.stats.bradley_terry import rank_ranges
@@ -84,7 +91,19 @@ class VoteAnalysis(Analysis):
             return _(NEVER_MET)
         unranked = (each for each in self.entries_in(gap) if self.figure(each, measure).reason)
         entry = next(unranked, None)
-        return f"{entry.name}: {_(self.fit.lack(entry))}" if entry else ""
+        if entry is None:
+            return ""
+        lack = self.fit.lack(entry)
+        sentences = {
+            ALWAYS_CHOSEN: _("{name} won every vote, so the gap has no finite size."),
+            NEVER_CHOSEN: _("{name} lost every vote, so the gap has no finite size."),
+            NO_VOTES: _("{name} has no vote that applies."),
+            ONE_WAY: _(
+                "All votes between the group of {name} and the other systems went one way, so the "
+                "gap has no finite size."
+            ),
+        }
+        return sentences[lack].format(name=entry.name) if lack in sentences else _(lack)
 
     def remarks_on(self, gap: Gap) -> list[str]:
         first, second = self.entries_in(gap)

@@ -257,6 +257,7 @@ def test_an_unbeaten_system_has_a_verdict_and_no_number(frame):
     gap = report["comparisons"][0]
     assert (gap["gap"], gap["posts"], gap["these_labelers"]["interval"]) == (None, 60, None)
     assert gap["verdict"].startswith("damson is preferred to ash")
+    assert ". damson won every vote, so the gap has no finite size. " in gap["verdict"]
     assert results.table("categories").rows[1][2].text == "–"
     assert b"<svg" in results.file("ranking.svg")
 
