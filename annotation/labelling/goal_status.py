@@ -65,6 +65,9 @@ def _outlook(campaign: Campaign) -> str:
         return _("The posts have run out. Add more to go on.") if campaign.has_goal else ""
     invited = campaign.labelers.filter(seats.able(campaign))
     if waiting := [each.name for each in invited if steering.is_far_ahead(each)]:
-        cause = _("These labelers are far ahead, and wait for the others to catch up: {names}.")
+        cause = _(
+            "These labelers are far ahead, and wait for the others to catch up: {names}. If "
+            "someone has left or is not coming, invite another labeler in their place."
+        )
         return cause.format(names=", ".join(waiting))
     return ""

@@ -20,6 +20,8 @@ LONGEST_LOOK = timedelta(minutes=2)
 """A look that has taken longer is thought to have died with its process."""
 LEAD = 30
 """How many posts a labeler may have beyond the settled ones, or a third of those if it is more."""
+CROWD_LEAD = 5
+"""Someone from a crowd has few posts in all, so they take over an idle one after so many."""
 
 _EVERY_POST = 2**31 - 1
 
@@ -93,7 +95,8 @@ def is_far_ahead(labeler: Labeler) -> bool:
 
 def has_overtaken(labeler: Labeler, lease: Assignment) -> bool:
     """Whether a labeler has had so many posts since a lease began that it holds up decisions."""
-    return labeler.campaign.may_stop and len(_assigned_since(labeler.pk, lease.pk)) >= LEAD
+    lead = CROWD_LEAD if labeler.from_crowd else LEAD
+    return labeler.campaign.may_stop and len(_assigned_since(labeler.pk, lease.pk)) >= lead
 
 
 def _is_spent(campaign: Campaign, pursuit: Pursuit, before: int) -> bool:

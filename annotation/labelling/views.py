@@ -58,7 +58,8 @@ def label(request: HttpRequest, slug: str) -> HttpResponse:
     if labeler is None:
         return needs_invite(request)
     briefing = blind.briefing(labeler.campaign, labeler.name)
-    return render(request, "labelling/label.html", {"briefing": briefing})
+    context = {"briefing": briefing, "keeps_pace": labeler.campaign.may_stop}
+    return render(request, "labelling/label.html", context)
 
 
 def needs_invite(request: HttpRequest) -> HttpResponse:

@@ -8,7 +8,7 @@ from django.db.models import Case, Count, OuterRef, Subquery, When
 from msgspec import UNSET, convert
 
 from annotation.campaigns.goals import named_pair
-from annotation.campaigns.models import Campaign, Pursuit, Stage
+from annotation.campaigns.models import Campaign, Event, Pursuit, Stage
 from annotation.labelling.counting import Counted
 from annotation.labelling.models import Assignment
 from annotation.scoring.dealt import Aim, DealingOrder, LoggedDecision
@@ -71,6 +71,8 @@ def _aim(campaign: Campaign) -> Aim:
         named=named_pair(campaign) if campaign.goal == Goal.COMPARE else (),
         margin=campaign.margin or 0.0,
         budget=campaign.budget,
+        budget_raised=bool(campaign.budget)
+        and campaign.events.filter(what=Event.What.BUDGET).exists(),
         spread=campaign.spread,
         went_on=campaign.goes_on,
         decisions=convert(logged, tuple[LoggedDecision, ...]),

@@ -30,6 +30,8 @@ class Aim(Struct, frozen=True, kw_only=True):
     margin: float = 0
     """The largest gap that does not matter. For a share or for votes it is in points, of 100."""
     budget: int | None = None
+    budget_raised: bool = False
+    """Whether it was raised after opening, so that the study's size was not fixed in advance."""
     spread: bool = False
     """Whether most posts had one labeler."""
     went_on: bool = False

@@ -135,6 +135,20 @@ def test_the_budget_is_kept_and_can_only_be_raised(api):
     assert len(archived(api).labels) == 72
 
 
+@pytest.mark.parametrize("is_raised", [False, True])
+def test_a_budget_that_was_raised_is_no_size_fixed_in_advance(is_raised, api, owner):
+    campaign = goal_campaign(goal="measure", budget=48, posts=30, overlap=1, labelers=1)
+    work(raters_of(campaign))
+    if is_raised:
+        api("/study/goal", {"budget": 72})
+        work(raters_of(campaign))
+    api("/study/stage", {"stage": "closed"})
+    for page in ("results/", "methods.md"):
+        said = owner.get(f"/campaigns/study/{page}").getvalue().decode()
+        assert ("only if the results played no part" in said) == is_raised
+    assert ("The budget was raised" in said) == is_raised
+
+
 def test_what_skipped_posts_leave_of_the_budget_is_spent(api):
     campaign = goal_campaign(goal="measure", budget=24, posts=20, overlap=2, labelers=2)
     raters = raters_of(campaign)
@@ -189,7 +203,8 @@ def test_a_quick_labeler_takes_over_an_idle_post_and_waits_for_a_shared_one(api)
     posts = [task["post"] for task in quick.finish_all()]
     assert posts.index(left["post"]) == steering.LEAD
     assert quick.step()["reason"] == "held"
-    assert quick.labeler.name in api("/study")["goal_status"]["sentence"]
+    told = api("/study")["goal_status"]["sentence"]
+    assert f"{quick.labeler.name}. If someone has left or is not coming, invite another" in told
     work([away, third], rounds=1)
     assert quick.take()
 
@@ -318,6 +333,25 @@ def test_someone_from_a_crowd_gets_their_code_when_the_study_stops():
     [worker] = raters_of(campaign)
     assert len(worker.finish_all()) < 150
     assert worker.step()["completion_code"] == "THANKS"
+
+
+def test_someone_from_a_crowd_takes_over_an_idle_post_within_their_share():
+    campaign = goal_campaign(overlap=1, labelers=2)
+    Crowd.objects.create(campaign=campaign, key="k", tasks_each=10, completion_code="THANKS")
+    campaign.labelers.update(consented_at=timezone.now())
+    gone, worker = raters_of(campaign)
+    left = gone.take()
+    posts = [task["post"] for task in worker.finish_all()]
+    assert posts.index(left["post"]) == steering.CROWD_LEAD
+    assert steering.settled_posts(campaign) == 10
+
+
+@pytest.mark.parametrize("goal", ["measure", "best"])
+def test_a_labeler_who_must_wait_for_the_others_is_not_told_that_the_posts_are_gone(goal, owner):
+    goal_campaign(goal=goal, posts=3)
+    page = owner.post("/campaigns/study/join/", follow=True).text
+    assert ("More posts may come to you" in page) == (goal == "best")
+    assert ("The remaining posts are with other" in page) == (goal != "best")
 
 
 @pytest.mark.parametrize(("pairs_a_post", "most"), [(None, 6), (1, 1), (2, 1), (4, 3)])

@@ -22,7 +22,8 @@ def how_allotted(study: Study) -> Iterator[str]:
             f"{overlap}. Agreement rests on those posts alone."
         )
     if (order := study.about.order) and order.aim and order.aim.budget:
-        yield f"The budget was {counted(order.aim.budget, 'judgment')}."
+        was = "was raised during the study, to" if order.aim.budget_raised else "was"
+        yield f"The budget {was} {counted(order.aim.budget, 'judgment')}."
 
 
 def design_of(analysis: Analysis) -> Iterator[str]:
@@ -64,8 +65,8 @@ def the_rule(findings: Findings) -> str:
             f"{measure}. Only those two were dealt, until one was shown to be better{close}."
         )
     leader = findings.rule.head_to_head * (
-        " Each pair set the leader against a rival, and a dropped system could return to meet a "
-        "new leader."
+        " The winner had to meet that test against every rival, so a dropped system could return "
+        "to meet a new leader."
     )
     return (
         f"The study was sequential, with the goal of finding the best system on {measure}. A "

@@ -23,6 +23,7 @@ def goal_verdict(findings: Findings) -> list[str]:
     said = list(_met(findings) if findings.course.is_met else _not_met(findings))
     if findings.rule.goal == Goal.BEST:
         said += _on_rivals(findings)
+        said += [_("Lower is better.")] * (findings.rule.direction < 0)
     elif findings.pick:
         said += _grounds(findings, findings.pick, findings.rivals[0])
     if findings.study.criterion.compares and findings.pick:

@@ -52,7 +52,7 @@ def _is_unfinished(study: Study) -> bool:
         return False
     if not order.aim:  # It keeps its order only until it is whole and closed.
         return True
-    findings = findings_of(study) if order.aim.budget else None
+    findings = findings_of(study) if order.aim.budget and not order.aim.budget_raised else None
     if findings and findings.ending == Ending.BUDGET:
         return False
     given_up = about.protocol.given_up_posts if about.protocol else 0
