@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from annotation.scoring import verdicts
 from annotation.scoring.analysis import Figure
 from annotation.scoring.assisted import Assistance
+from annotation.scoring.stopping.unfinished import is_unfinished
 from annotation.scoring.trust import Trust
 from annotation.stats.alt_test import PASS_MARK
 from annotation.stats.estimates import MIN_POSTS, Claim
@@ -81,6 +82,13 @@ def _conditions(assistance: Assistance) -> list[str]:
             "wide as the human ones."
         )
         found.append(gain.format(posts=assistance.unlabelled_posts, width=assistance.width))
+    if is_unfinished(assistance.analysis.counted):
+        found.append(
+            _(
+                "Assisted intervals do not allow for looking early. They hold only if the results "
+                "play no part in when labelling ends."
+            )
+        )
     if assistance.posts_differ:
         found.append(
             _(

@@ -7,11 +7,13 @@ import pytest
 
 from annotation.campaigns.lifecycle import move_to
 from annotation.results.pages.views import TABS
+from annotation.results.scorers.uploading import upload_scores
 from annotation.scoring.exports.rows import export_labels
 from annotation.stats.sequential.rule import Goal
 from tests.support.commands import run, run_json
+from tests.support.files import csv_file
 from tests.support.goals import SKILLS, goal_campaign, raters_of, work
-from tests.support.pairs import pairs_campaign, voters_of
+from tests.support.pairs import pair_rows, pairs_campaign, voters_of
 from tests.support.sequential import archived, simulated_study
 
 CAMPAIGN = "/campaigns/study/"
@@ -171,3 +173,13 @@ def test_an_ordinary_campaign_says_whether_it_is_safe_to_stop(owner, ends_early)
     closed = "Labelling ended before every post was done"
     assert (closed in summary()) == bool(stopping()) == ends_early
     assert (closed in owner.get(f"{CAMPAIGN}methods.md").text) == ends_early
+
+
+def test_assisted_figures_of_an_unfinished_campaign_are_not_safe_to_stop_on(owner):
+    campaign = goal_campaign(goal="measure", posts=30, overlap=1, labelers=1)
+    work(raters_of(campaign), rounds=4)
+    rows = [(post, system, text.split()[-1]) for post, system, text in pair_rows(30, SKILLS)[1:]]
+    upload_scores(campaign, csv_file([("post", "system", "worth"), *rows]), replacing=False)
+    for page in ("results/", "assisted-comparisons.md"):
+        said = owner.get(f"{CAMPAIGN}{page}?assist=worth").getvalue().decode()
+        assert "Assisted intervals do not allow for looking early" in said

@@ -39,13 +39,13 @@ class EarlyVerdict(NamedTuple):
 
 def stopping_verdict(analysis: Analysis) -> list[str]:
     """Gives what must stand beside the usual verdict. A finished study needs nothing."""
-    if not (_is_unfinished(analysis.counted) and analysis.main_gap):
+    if not (is_unfinished(analysis.counted) and analysis.main_gap):
         return []
     early = EarlyVerdict.of(analysis)
     return _while_open(early) if analysis.study.about.interim else _once_closed(early)
 
 
-def _is_unfinished(study: Study) -> bool:
+def is_unfinished(study: Study) -> bool:
     """Says whether an ordinary campaign is short of the size that was fixed in advance."""
     about = study.about
     if about.is_sequential or not (order := about.order) or (about.interim and order.is_final):
