@@ -79,7 +79,9 @@ def create_campaign(
         every_post, listed = read_files(plan)
         posts, listed = _sample(every_post, listed, plan)
         campaign.drew_posts = len(posts) < len(every_post)
-        post_ids = store_posts(campaign, posts, free_seats=campaign.overlap)
+        post_ids = store_posts(
+            campaign, posts, free_seats=campaign.overlap, are_numbered=not every_post[0].key
+        )
         store_responses(campaign, post_ids, listed, depth=plan.depth)
         if not campaign.has_singles:
             open_seats(campaign)

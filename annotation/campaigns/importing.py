@@ -34,8 +34,12 @@ def store_posts(
     *,
     free_seats: int,
     numbered_after: Campaign | None = None,
+    are_numbered: bool = False,
 ) -> list[int]:
-    """Store posts in a campaign that has none. One with no id gets the next free number."""
+    """Store posts in a campaign that has none. One with no id gets the next free number.
+
+    `are_numbered` says that the posts' ids are only their numbers in a file.
+    """
     taken = set(numbered_after.posts.values_list("key", flat=True) if numbered_after else ())
     first = len(taken) + 1
     taken.update(post.key for post in posts)
@@ -45,6 +49,7 @@ def store_posts(
         (
             campaign.pk,
             post.key or next(numbers),
+            are_numbered or not post.key,
             encode(post.turns).decode(),
             encode(post.roles).decode(),
             post.context,
@@ -56,7 +61,7 @@ def store_posts(
         )
         for post in posts
     )
-    given = ("key", "turns", "roles", "context", "category", "references")
+    given = ("key", "is_numbered", "turns", "roles", "context", "category", "references")
     insert(Post, ("campaign_id", *given, "place", "free_seats", "round"), rows)
     return list(campaign.posts.order_by("pk").values_list("pk", flat=True))
 

@@ -271,6 +271,7 @@ class AcceptedFinding(models.Model):
 class Post(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="posts")
     key = models.TextField(help_text="The file's post_id, or else the post's number.")
+    is_numbered = models.BooleanField(db_default=False, help_text="Its key may be in no file.")
     turns = models.JSONField()
     roles = models.JSONField(default=list, help_text="Of its turns, if its file gave them.")
     context = models.TextField(blank=True, db_default="", help_text="Labelers read it too.")

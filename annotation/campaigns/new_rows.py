@@ -46,8 +46,14 @@ def plan_addition(
     if posts:
         _note_undescribed(posts, offered, known)
     if responses:
+        numbers = campaign.posts.filter(is_numbered=True).values_list("key", flat=True)
         answered, listed = read_responses(
-            responses, None, lines_answer=offered or known, ids_answer=known + new
+            responses,
+            None,
+            lines_answer=offered or known,
+            ids_answer=known + new,
+            # Those of the posts file have just been checked against the stored texts.
+            unsure_ids=set(numbers).difference(post.key for post in offered),
         )
         _note_undescribed(responses[0], answered, known)
         outside = len(listed)

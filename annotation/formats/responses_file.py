@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -43,11 +43,12 @@ def read_responses(
     *,
     lines_answer: Sequence[PostText] | None = None,
     ids_answer: Sequence[PostText] = (),
+    unsure_ids: Container[str] = (),
 ) -> tuple[list[PostText], list[Listed]]:
     """Read the posts and their responses. Given `posts`, the files may answer no others.
 
     Without `posts`, plain text goes line by line with `lines_answer`, and rows that have only a
-    post's id take its text from `ids_answer`.
+    post's id take its text from `ids_answer`, unless it is one of `unsure_ids`, which no file gave.
     """
     index, distinct = PostIndex(), dict[tuple[int, str, int], Listed]()
     first_rows: FirstRows = {}
@@ -57,7 +58,7 @@ def read_responses(
     ]
     for file, rows in zip(files, tables, strict=True):
         if "post" not in rows[0].cells:
-            _join_by_id(file, rows, posts or ids_answer)
+            _join_by_id(file, rows, posts or ids_answer, unsure_ids)
     if posts is None and len(files) > 1:
         _share_contexts(tables)
     for file, rows in zip(files, tables, strict=True):
@@ -79,7 +80,9 @@ def read_responses(
     return list(index.posts if posts is None else posts), list(distinct.values())
 
 
-def _join_by_id(file: UserFile, rows: Sequence[Row], posts: Sequence[PostText]) -> None:
+def _join_by_id(
+    file: UserFile, rows: Sequence[Row], posts: Sequence[PostText], unsure_ids: Container[str]
+) -> None:
     """Give rows the texts of the posts whose ids they have. An unknown id is refused later."""
     texts = {post.key: Several.of(post.turns, post.roles) for post in posts if post.key}
     if not texts:
@@ -88,7 +91,14 @@ def _join_by_id(file: UserFile, rows: Sequence[Row], posts: Sequence[PostText]) 
         )
         raise file.error(cause + (path_advice(file) or f" {how_to_name_columns()}"))
     for row in rows:
-        if text := texts.get(row.get("post_id").strip()):
+        if (key := row.get("post_id").strip()) in unsure_ids:
+            cause = _(
+                "post_id {key} may mean another post here, as the campaign may have numbered its "
+                "posts itself. Give this file a post column in place of post_id. Or, if the "
+                "numbers are the same, also give a posts file with post_id and post to show it."
+            )
+            raise row.error(cause.format(key=key))
+        if text := texts.get(key):
             row.cells["post"] = text
 
 

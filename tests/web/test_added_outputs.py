@@ -9,6 +9,7 @@ from annotation.scoring.exports.archive import read_archive
 from models_core.errors import UserError
 from models_core.files.source import UserFile
 from models_core.text.turns import replies_in
+from tests.support.files import csv_file
 from tests.support.outputs import (
     OPENING,
     QUESTIONS,
@@ -54,3 +55,42 @@ def test_the_archive_keeps_roles(finished, owner):
     posts = {each.key: each for each in read_archive(UserFile("a.zip", data)).counted.posts}
     assert posts.pop(post.key).roles == ["system", "user"]
     assert not any(each.roles for each in posts.values())
+
+
+UNNUMBERED = [("post", "system", "response"), ("Hi", "a", "x"), ("Bye", "a", "y")]
+ONLY_IDS = [("post_id", "system", "response"), (1, "b", "Goodbye"), (2, "b", "Hello")]
+
+
+def replies_of_b():
+    return dict(Response.objects.filter(system__name="b").values_list("post__turns__0", "text"))
+
+
+@pytest.mark.parametrize("sample", [None, 1])
+def test_ids_alone_are_not_joined_to_posts_that_the_campaign_numbered(campaign_of, sample):
+    campaign = campaign_of(rows=UNNUMBERED, sample=sample)
+    with pytest.raises(UserError, match=r"line \d: .* numbered its posts itself.* post column"):
+        add_to_campaign(campaign, who="", responses=[csv_file(ONLY_IDS)])
+    assert not replies_of_b()
+
+
+def test_a_posts_file_shows_whether_the_ids_mean_the_numbered_posts(campaign_of):
+    campaign = campaign_of(rows=UNNUMBERED)
+
+    def add(*posts):
+        add_to_campaign(campaign, who="", posts=csv_file(posts), responses=[csv_file(ONLY_IDS)])
+
+    with pytest.raises(UserError, match="numbered its posts itself"):
+        add(("post",), ("Bye",), ("Hi",))
+    with pytest.raises(UserError, match="post_id 1 is another post"):
+        add(("post_id", "post"), (1, "Bye"), (2, "Hi"))
+    add(("post_id", "post"), (1, "Hi"), (2, "Bye"))
+    assert replies_of_b() == {"Hi": "Goodbye", "Bye": "Hello"}
+
+
+def test_numbers_that_a_file_gave_are_ids_but_those_of_later_posts_are_not(campaign_of):
+    campaign = campaign_of(rows=[("post_id", "post", "a"), (2, "Hi", "x"), (1, "Bye", "y")])
+    add_to_campaign(campaign, who="", responses=[csv_file(ONLY_IDS)])
+    assert replies_of_b() == {"Hi": "Hello", "Bye": "Goodbye"}
+    add_to_campaign(campaign, who="", responses=[csv_file([UNNUMBERED[0], ("Why?", "a", "z")])])
+    with pytest.raises(UserError, match="numbered its posts itself"):
+        add_to_campaign(campaign, who="", responses=[csv_file([ONLY_IDS[0], (3, "b", "So")])])
