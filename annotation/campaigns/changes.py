@@ -14,6 +14,7 @@ from annotation.campaigns.models import Campaign, Event, Pursuit, Stage, System
 from annotation.campaigns.settings import SETTINGS
 from annotation.criteria.kinds import Criteria, as_data, main_of, ratings_in
 from annotation.criteria.levels import Levels, check_level_count
+from annotation.scoring.measures import Measure
 from models_core.errors import UserError
 
 _FIXED_BY_GOAL = {"seed_of", "plan"}
@@ -40,11 +41,15 @@ def check_keys(criteria: Criteria) -> None:
 @transaction.atomic
 def change_settings(campaign: Campaign, **fields: Any) -> None:
     campaign = lock(campaign)
+    had_measure = _has_main_measure(campaign)
     changed = _change(campaign, campaign, **fields)
     if "baseline" in changed:
         check_baseline(campaign)
     if "grouping" in changed and not campaign.criterion.has_threshold:
         raise UserError(_("Grouping needs a lowest acceptable level on the first criterion."))
+    if had_measure and not _has_main_measure(campaign):
+        cause = _("The main measure, %s, needs grouping. Change that measure first.")
+        raise UserError(cause % campaign.main_measure)
     check_terms(campaign)
 
 
@@ -95,12 +100,27 @@ def change_criteria(campaign: Campaign, criteria: Criteria, *, who: str) -> None
         raise UserError(
             _("Uploaded labels keep their criteria and scales. To change those, upload them again.")
         )
+    had_measure = campaign.stage == Stage.DRAFT and _has_main_measure(campaign)
     campaign.criteria_data = as_data(criteria)
     campaign.grouping &= main_of(criteria).has_threshold or not campaign.collects
     campaign.save(update_fields=["criteria_data", "grouping"])
     del campaign.criteria
+    if had_measure and not _has_main_measure(campaign):
+        cause = _("The new main criterion lacks the main measure, %s. Change that first.")
+        raise UserError(cause % campaign.main_measure)
     check_terms(campaign)
     _log_new_readings(campaign, who, before, criteria)
+
+
+def _has_main_measure(campaign: Campaign) -> bool:
+    """Say whether a main measure is named, and the main criterion and grouping can give it."""
+    if not campaign.main_measure:
+        return False
+    try:
+        Measure.parse(campaign.main_measure, campaign.criterion, grouped=campaign.grouping)
+    except UserError:
+        return False
+    return True
 
 
 def _log_new_readings(campaign: Campaign, who: str, before: Criteria, after: Criteria) -> None:

@@ -6,8 +6,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from annotation.campaigns import changes
-from annotation.campaigns.models import Campaign, Stage
-from annotation.criteria.base import Rating
+from annotation.campaigns.models import Campaign
 from annotation.criteria.kinds import KINDS, Criteria, as_data, main_of
 from annotation.criteria.ready_made import READY_MADE
 from annotation.forms import errors_shown_on
@@ -15,8 +14,6 @@ from annotation.labelling.uploaded import has_ungrouped
 from annotation.limits import MAX_CRITERIA
 from annotation.managing.fields import CriteriaForm
 from annotation.managing.operation import Operation
-from annotation.results.about import plan_of
-from annotation.scoring.measures import Measure
 from models_core.errors import UserError
 
 
@@ -63,19 +60,7 @@ class ChangeCriteria(Operation, CriteriaForm):
     def perform(self, **chosen: Any) -> None:
         if (criteria := self.chosen_criteria()) is None:
             raise UserError(_("A campaign needs at least one criterion."))
-        self._keep_main_measure(main_of(criteria))
         replace_criteria(self.campaign, criteria, who=self.user.username)
-
-    def _keep_main_measure(self, main: Rating) -> None:
-        """Refuse a draft's new main criterion if the plan of analysis would lose its measure."""
-        campaign, plan = self.campaign, plan_of(self.campaign)
-        if campaign.stage != Stage.DRAFT or not (plan and plan.measure):
-            return
-        try:
-            Measure.parse(plan.measure, main, grouped=campaign.grouping and main.has_threshold)
-        except UserError as error:
-            cause = _("The new main criterion lacks the main measure, %s. Change that first.")
-            raise UserError(cause % plan.measure) from error
 
 
 def replace_criteria(campaign: Campaign, criteria: Criteria, *, who: str) -> None:
