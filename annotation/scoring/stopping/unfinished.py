@@ -1,5 +1,6 @@
 """Whether an ordinary campaign's verdict is safe to stop on, while some posts are not done."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from annotation.scoring.analysis import Analysis
@@ -63,7 +64,11 @@ def _while_open(early: EarlyVerdict | None) -> list[str]:
     if early is None:
         return [_("This verdict does not allow for looking early, so it is not safe to stop on.")]
     if not early.findings.bounds(early.ahead, early.behind):
-        return [_("Not yet safe to stop on."), what_bounds_need(early.findings)]
+        return [
+            _("Not yet safe to stop on."),
+            what_bounds_need(early.findings),
+            *_posts_read(early.findings),
+        ]
     sentences = {
         None: _(
             "Not yet safe to stop on: allowing for looking at any time, the first {posts:,} "
@@ -78,7 +83,24 @@ def _while_open(early: EarlyVerdict | None) -> list[str]:
             "{behind} on {measure}, and that can be expected of other labelers too."
         ),
     }
-    return [early.worded(sentences)]
+    return [early.worded(sentences), *_posts_read(early.findings)]
+
+
+def _posts_read(findings: Findings) -> Iterator[str]:
+    """Says how many of the labelled posts the last look read, and why it left out the others."""
+    order, look, labelled = findings.course.order, findings.last_look, findings.study.posts.keys()
+    read = len(labelled & order.posts[: look.posts if look else 0])
+    if look:
+        rests = _("This rests on {read:,} of the {labelled:,} posts that have labels.")
+        yield rests.format(read=read, labelled=len(labelled))
+    if not labelled.isdisjoint(order.posts[order.settled + 1 :]):
+        yield _(
+            "Posts are read in the order of dealing, so that quick work is not favoured, and the "
+            "reading cannot pass post {post}, which is unfinished. If it was abandoned, it is "
+            "dealt again once no other post is left."
+        ).format(post=order.posts[order.settled])
+    elif look and read < len(labelled):
+        yield _("Finished posts are read in batches, and the next batch is not yet full.")
 
 
 def _once_closed(early: EarlyVerdict | None) -> list[str]:
