@@ -29,6 +29,15 @@ def named_pair(campaign: Campaign) -> tuple[str, ...]:
     return pair if len(set(pair).intersection(groups.values())) == 2 else ()
 
 
+def left_out(campaign: Campaign) -> set[str]:
+    """Name the systems that are not dealt, as the goal is to compare two others."""
+    pair = named_pair(campaign) if campaign.goal == Goal.COMPARE and not campaign.goes_on else ()
+    if not pair:
+        return set()
+    others = {name for name, group in contenders(campaign).items() if group not in pair}
+    return others - {campaign.baseline}
+
+
 def mean_seats(campaign: Campaign) -> float:
     """Say how many labelers a post is planned to have, on average."""
     return 1 + FULL_SHARE * (campaign.overlap - 1) if campaign.spread else campaign.overlap

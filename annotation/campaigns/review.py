@@ -9,7 +9,7 @@ from itertools import chain
 from django.db.models import QuerySet
 
 from annotation.campaigns.findings import Finding, findings_in
-from annotation.campaigns.goals import mean_seats
+from annotation.campaigns.goals import left_out, mean_seats
 from annotation.campaigns.lifecycle import dealable
 from annotation.campaigns.models import Campaign, KnownAnswer, Post, Response
 from annotation.campaigns.pair_review import first_texts, load_of
@@ -97,6 +97,8 @@ def _texts(campaign: Campaign, chosen: QuerySet[Post]) -> tuple[dict[str, str], 
 
 
 def _work(campaign: Campaign, posts: dict[str, str], systems: dict[str, Lists]) -> Workload:
+    undealt = left_out(campaign)
+    systems = {name: lists for name, lists in systems.items() if name not in undealt}
     pools: dict[str, set[str]] = defaultdict(set)
     for lists in systems.values():
         for key, texts in lists.items():

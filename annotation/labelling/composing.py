@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
+from annotation.campaigns.goals import left_out
 from annotation.campaigns.models import Campaign, KnownAnswer, Labeler, Lineup, Post, Response
 from annotation.campaigns.pairing import in_order, pairs_to_show
 from annotation.database import writing
@@ -21,6 +22,8 @@ def pool_of(post: Post, campaign: Campaign, *, storing: bool = True) -> list[Sho
     """List the distinct texts and pairs that a post's labelers are asked about."""
     pool: list[Shown] = []
     among = next(iter(lineup_of(post.pk)), None) if campaign.is_steered else None
+    if among is None and not storing and (undealt := left_out(campaign)):
+        among = sorted({each.system.name for each in judged_responses(post.pk)} - undealt)
     if campaign.has_singles:
         texts = _judged_texts(post.pk) if among is None else _texts_among(post, among)
         pool += {(pooled_text(text), None) for text in texts}
