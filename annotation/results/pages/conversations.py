@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from annotation.campaigns.models import Campaign, Post
-from models_core.text.turns import ASSISTANT, SYSTEM, USER, replies_in, speakers_of
+from models_core.text.turns import ASSISTANT, SYSTEM, USER, replies_in, replies_needed, speakers_of
 
 
 class SpokenTurn(NamedTuple):
@@ -32,16 +32,25 @@ class ShownPost(NamedTuple):
         speakers = map(_speaker, speakers_of(self.turns, self.roles))
         return list(map(SpokenTurn, speakers, self.turns))
 
+    def as_far_as(self, response: str) -> "ShownPost":
+        """Leave off the user's turns after a response's last reply, as a vote may end early."""
+        later = replies_needed(self.roles) - len(replies_in(response))
+        return ShownPost(self.key, self.turns[:-later], self.roles[:-later]) if later > 0 else self
+
     def leading_to(self, response: str) -> list[SpokenTurn]:
-        """Give a response's earlier replies, each followed by the user's next turn."""
-        earlier = replies_in(response)[:-1]
-        asked = [""] * len(earlier) + self.turns
+        """Give a response's earlier replies, each followed by the user's next turn.
+
+        One that ends before the post does starts with its first question, to show which it answers.
+        """
+        earlier, answered = replies_in(response)[:-1], self.as_far_as(response)
+        opening = answered.turns[-len(earlier) - 1] if answered != self else ""
+        asked = [""] * len(earlier) + answered.turns
         pairs = zip(earlier, asked[len(asked) - len(earlier) :], strict=True)
         turns = (
             (SpokenTurn(_speaker(ASSISTANT), reply), SpokenTurn(_speaker(USER), question))
             for reply, question in pairs
         )
-        return [turn for turn in chain(*turns) if turn.text]
+        return [turn for turn in chain([SpokenTurn(_speaker(USER), opening)], *turns) if turn.text]
 
 
 def shown_posts(campaign: Campaign, texts: Mapping[str, str]) -> dict[str, ShownPost]:

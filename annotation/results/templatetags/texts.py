@@ -26,6 +26,11 @@ def last_reply(response: str) -> str:
     return replies_in(response)[-1]
 
 
+@register.filter
+def as_far_as(post: ShownPost, response: str) -> ShownPost:
+    return post.as_far_as(response)
+
+
 @register.inclusion_tag("results/parts/response.html", takes_context=True)
 def response_to(context: template.Context, post: ShownPost, response: str) -> dict[str, Any]:
     """Draw the reply that was rated, after any turns of its own that led to it."""
