@@ -191,6 +191,16 @@ class LengthAnalysis:
         is_in_doubt = is_shown and self._main and self._main.explains in doubts
         return self.main_verdict[0] if is_in_doubt else ""
 
+    @property
+    def methods(self) -> list[str]:
+        """The methods paragraph's sentence, if the main gap was estimated at equal length."""
+        main = self._main
+        if not (main and main.at_equal_length) or main.explains == Explains.DESCRIBED:
+            return []
+        first, second = self.analysis.names_in(main.plain)
+        found = WORDINGS[main.explains].sentence.removesuffix(".")
+        return [f"{found} ({first} against {second}, by regression on the gap in log word counts)."]
+
     @cached_property
     def _main(self) -> AdjustedGap | None:
         gap = self.analysis.main_gap

@@ -146,3 +146,14 @@ def test_score_gives_lengths_beside_the_plain_verdict(tmp_path):
     assert said.index("A is higher than B") < said.index("Length explains part of the gap")
     assert "Length of responses" in said
     assert run_json("score", file)["length"]["comparisons"][0]["explains"] == "part"
+
+
+def test_the_methods_say_whether_length_explains_the_gap_but_not_to_a_labeler():
+    def methods(results):
+        return results.file("methods.md").decode()
+
+    results = results_of(PARTLY)
+    said = "Length explains part of the gap, and the rest remains at equal length (A against B, "
+    assert said in methods(results)
+    assert "length" not in methods(replace(results, must_stay_blind=lambda: True))
+    assert "length" not in methods(results_of(changed(PARTLY, response=lambda _label: "")))

@@ -154,7 +154,7 @@ def exports(reading: ResultsRequest) -> Context:
     with in_english():
         texts = {
             "methods": methods.methods_paragraph(
-                analysis, results.controlled, results.scorer_results.methods()
+                analysis, results.controlled, results.further_methods
             ),
             "datasheet": methods.datasheet(analysis),
         }

@@ -42,6 +42,11 @@ class Contents(ABC):
     def length_caution(self) -> str: ...
 
     @property
+    def length_methods(self) -> list[str]:
+        """What the methods say of length, beyond what they say of a controlled ranking."""
+        return []
+
+    @property
     @abstractmethod
     def tables(self) -> TableMakers: ...
 
@@ -99,6 +104,10 @@ class RatingContents(Contents):
         """It reads only the main pair's texts."""
         caution = self._lengths.caution if self._lengths else ""
         return caution if caution and not self._must_stay_blind() else ""
+
+    @property
+    def length_methods(self) -> list[str]:
+        return self._lengths.methods if self._lengths and not self._must_stay_blind() else []
 
     @property
     def tables(self) -> TableMakers:

@@ -100,6 +100,11 @@ class Results:
         """What to say if length or Markdown may be behind the result."""
         return self.contents.length_caution
 
+    @property
+    def further_methods(self) -> list[str]:
+        """The sentences on length and on scorers, with which the methods paragraph ends."""
+        return [*self.contents.length_methods, *self.scorer_results.methods()]
+
     @cached_property
     def criteria(self) -> Breakdown:
         """Every criterion's analysis, if there are several and the reader has not chosen one."""
@@ -202,9 +207,7 @@ class Results:
         if draw := self._drawing(file_name):
             return draw()
         if analysis.entries and file_name == "methods.md":
-            return methods_markdown(
-                analysis, self.controlled, self.scorer_results.methods()
-            ).encode()
+            return methods_markdown(analysis, self.controlled, self.further_methods).encode()
         return None
 
     def _drawing(self, file_name: str) -> Callable[[], bytes] | None:

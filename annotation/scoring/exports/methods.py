@@ -34,7 +34,7 @@ TO_FILL_IN = "[to fill in]"
 
 
 def methods_paragraph(
-    analysis: Analysis, controlled: ControlledRanking | None = None, on_scorers: Iterable[str] = ()
+    analysis: Analysis, controlled: ControlledRanking | None = None, further: Iterable[str] = ()
 ) -> str:
     """`controlled` is a preference's second ranking, if the reader may see it."""
     account = _account_of(analysis, controlled)
@@ -43,7 +43,7 @@ def methods_paragraph(
         _quality(analysis),
         _agreement(analysis, account),
         _statistics(analysis, account),
-        on_scorers,
+        further,
     )
     return " ".join([*marks(analysis), *(s for part in parts for s in part)])
 
@@ -105,10 +105,10 @@ def datasheet(analysis: Analysis) -> dict[str, str]:
 
 
 def methods_markdown(
-    analysis: Analysis, controlled: ControlledRanking | None = None, on_scorers: Iterable[str] = ()
+    analysis: Analysis, controlled: ControlledRanking | None = None, further: Iterable[str] = ()
 ) -> str:
     answers = (f"- **{key}.** {_escaped(text)}" for key, text in datasheet(analysis).items())
-    paragraph = _escaped(methods_paragraph(analysis, controlled, on_scorers))
+    paragraph = _escaped(methods_paragraph(analysis, controlled, further))
     return "\n".join(["# Human evaluation", "", paragraph, "", "## Datasheet", "", *answers, ""])
 
 
