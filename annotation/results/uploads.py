@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
@@ -17,6 +18,7 @@ from annotation.campaigns.models import Campaign, Labeler, Origin, Response
 from annotation.criteria.default import QUALITY
 from annotation.criteria.definitions import chosen_criteria
 from annotation.formats.score_matching import Scorable
+from annotation.labelling.deletion import delete_campaign
 from annotation.labelling.uploaded import Answers, Shown, Uploaded, store_uploaded
 from annotation.limits import MAX_OVERLAP
 from annotation.results.automatic_job import current_measuring
@@ -86,7 +88,9 @@ def store_labels(
         labelers=0,
         origin=Origin.SIMULATED if study.about.simulated else Origin.UPLOADED,
     )
-    with importing(plan) as campaign:
+    with importing(plan) as campaign, ExitStack() as undo:
+        # Labels protect their campaign from the plain deletion with which `importing` gives up.
+        undo.callback(delete_campaign, campaign, typed_name=campaign.slug)
         store_responses(campaign, store_posts(campaign, posts, free_seats=0), listed)
         labelers = _store_labelers(campaign, {who for _post, who in sheets}, study.about.excluded)
         store_uploaded(campaign, _by_item(campaign, study, labelers))
@@ -96,6 +100,7 @@ def store_labels(
         elif study.about.sequential:
             keep_as_sequential(campaign, study)
         store_scorers(campaign, study.scorers.values(), replacing=False)
+        undo.pop_all()
     if campaign.has_singles:  # Automatic measures are set only beside ratings.
         current_measuring(campaign)
     return campaign

@@ -13,6 +13,7 @@ from annotation.results.pages.views import TABS
 from annotation.results.queries import campaign_study
 from annotation.scoring.exports.rows import FORMATS, export_labels
 from annotation.scoring.labels_file import read_labels
+from models_core.errors import UserError
 from models_core.files.source import UserFile
 from tests.support.commands import refusal, run, run_json
 from tests.support.files import csv_bytes
@@ -85,6 +86,17 @@ def test_a_bad_file_names_its_line_and_stores_nothing(api):
     )
     assert 'line 2: the label "1" is not on the scale' in refused.json()["detail"]
     assert not Campaign.objects.exists()
+
+
+@pytest.mark.django_db
+def test_an_upload_that_fails_after_its_labels_says_why_and_stores_nothing(tmp_path, monkeypatch):
+    def refuse(*_args, **_options):
+        raise UserError("No room for scorers.")
+
+    monkeypatch.setattr("annotation.results.uploads.store_scorers", refuse)
+    (file := tmp_path / "labels.csv").write_bytes(csv_bytes(ROWS))
+    assert "No room for scorers." in refusal("campaign", "upload", "old", file)
+    assert not Campaign._base_manager.exists()
 
 
 def test_the_command_uploads_groups_too(api, tmp_path):
