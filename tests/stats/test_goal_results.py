@@ -138,6 +138,7 @@ def test_where_lower_is_better_the_lowest_wins(archive, monkeypatch):
     )
     goal = run_json("score", archive(simulated_study("slider")))["goal"]
     assert (goal["met"], goal["pick"]) == (True, "delta")
+    assert "Lower is better." in goal["verdict"]
     rival = goal["systems"]["gamma"]
     assert rival["gap_to_pick"]["value"] > 0
     assert rival["better_by_at_most"] == -goal["looks"][-1]["bounds_to_pick"]["gamma"][0] < 5

@@ -183,3 +183,10 @@ def test_assisted_figures_of_an_unfinished_campaign_are_not_safe_to_stop_on(owne
     for page in ("results/", "assisted-comparisons.md"):
         said = owner.get(f"{CAMPAIGN}{page}?assist=worth").getvalue().decode()
         assert "Assisted intervals do not allow for looking early" in said
+
+
+def test_no_interval_has_a_system_beat_the_baseline_in_more_than_every_vote(api):
+    skills = {"alpha": 3.0, "gamma": -3.0}
+    work(raters_of(goal_campaign("pairs", skills=skills, baseline="gamma", overlap=1, labelers=1)))
+    gap = api("/study/results")["goal"]["systems"]["gamma"]["gap_to_pick"]
+    assert gap["these_labelers"][0] == -1

@@ -178,7 +178,10 @@ class Findings:
             return Bounded(None, {}, 0)
         pair = self._numbers[first], self._numbers[second]
         value = float(self.last_look.value[pair])
-        found = {claim: ends[pair].tolist() for claim, ends in self.progression.intervals.items()}
+        # A gap to the baseline is the system's own figure, so it cannot leave the scale.
+        limits = self.rule.scale if self.baseline in (first, second) else (-np.inf, np.inf)
+        intervals = self.progression.intervals.items()
+        found = {claim: ends[pair].clip(*limits).tolist() for claim, ends in intervals}
         if first == second == self.baseline:
             return Bounded(None, {}, int(self.progression.posts[pair]))
         return Bounded(
