@@ -10,9 +10,9 @@ from annotation.campaigns.models import Campaign, Event, Origin, Stage, System
 from annotation.labelling.quality import self_agreement
 from annotation.results.models import UploadedArchive
 from annotation.results.protocol import protocol_of
+from annotation.scoring.about import About, AnalysisPlan, usual_choice_of
 from annotation.scoring.choice import Choice, Skipped
 from annotation.scoring.measures import Measure
-from annotation.scoring.study import About, AnalysisPlan, usual_choice_of
 from models_core.catalogue import SYSTEMS
 from models_core.errors import UserError
 

@@ -4,7 +4,7 @@ from msgspec.json import decode
 from annotation.campaigns.models import Campaign, Post
 from annotation.jobs.models import Run
 from annotation.limits import MAX_NAME_LENGTH
-from annotation.scoring.study import About
+from annotation.scoring.about import About
 from annotation.trained.models import TrainedModel
 
 

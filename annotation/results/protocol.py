@@ -14,7 +14,7 @@ from annotation.labelling.blind import guidelines_text
 from annotation.labelling.counting import SKIPPED, counted_work
 from annotation.labelling.models import Assignment, Task
 from annotation.labelling.progress import campaign_progress, count_flagged_posts
-from annotation.scoring.study import AcceptedThreat, PairDesign, Protocol
+from annotation.scoring.about import AcceptedThreat, PairDesign, Protocol
 
 
 def protocol_of(campaign: Campaign) -> Protocol:

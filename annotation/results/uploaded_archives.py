@@ -11,10 +11,11 @@ from annotation.limits import MAX_NAME_LENGTH
 from annotation.results.about import uploaded_archive
 from annotation.results.automatic_job import store_automatic
 from annotation.results.models import UploadedArchive
+from annotation.scoring.about import About
 from annotation.scoring.choice import Skipped
 from annotation.scoring.exports.archive import Archive
 from annotation.scoring.labels_file import LabelsFile, joined
-from annotation.scoring.study import About, Study
+from annotation.scoring.study import Study
 from models_core.errors import gettext as _
 from models_core.files.source import UserFile
 

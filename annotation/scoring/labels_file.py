@@ -26,7 +26,8 @@ from annotation.formats.responses_file import Listed, list_responses
 from annotation.formats.spellings import check_spellings
 from annotation.formats.winners import spell_winners
 from annotation.limits import MAX_NAME_LENGTH
-from annotation.scoring.study import About, Label, Rival, Study
+from annotation.scoring.about import About
+from annotation.scoring.study import Label, Rival, Study
 from models_core.errors import UserError, gettext_noop
 from models_core.errors import gettext as _
 from models_core.files.grid import Grid, open_grid

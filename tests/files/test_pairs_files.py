@@ -7,9 +7,10 @@ import pytest
 from annotation.criteria.comment import Comment
 from annotation.criteria.default import QUALITY, on_scale
 from annotation.criteria.preference import Preference
+from annotation.scoring.about import About
 from annotation.scoring.exports.rows import FORMATS, export_labels, export_pairs
 from annotation.scoring.labels_file import read_labels
-from annotation.scoring.study import About, Label, Rival
+from annotation.scoring.study import Label, Rival
 from models_core.errors import UserError
 from models_core.files.source import Reading, UserFile
 from models_core.text.turns import TURN_BREAK

@@ -8,10 +8,11 @@ from statistics import mean
 import pytest
 
 from annotation.criteria.default import QUALITY
+from annotation.scoring.about import About
 from annotation.scoring.choice import Choice
 from annotation.scoring.exports.methods import methods_paragraph
 from annotation.scoring.rating_analysis import RatingAnalysis
-from annotation.scoring.study import About, Label, Study
+from annotation.scoring.study import Label, Study
 from annotation.scoring.verdicts import heading, verdict
 from benchmarks.statistics.world import System
 from tests.stats.test_report import report_of

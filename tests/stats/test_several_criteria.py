@@ -13,9 +13,9 @@ from scipy.stats import spearmanr
 from statsmodels.stats.multitest import multipletests
 
 from annotation.scoring import breakdown
+from annotation.scoring.about import About
 from annotation.scoring.score_file import score_file
 from annotation.scoring.standings import compact_letters
-from annotation.scoring.study import About
 from models_core.files.source import UserFile
 from tests.support.commands import refusal, run, run_json
 from tests.support.criteria import EVERY_KIND_YAML

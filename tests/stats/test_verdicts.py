@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 
 from annotation.criteria.default import QUALITY, on_scale
-from annotation.scoring.study import About, Label, Study
+from annotation.scoring.about import About
+from annotation.scoring.study import Label, Study
 from benchmarks.statistics.world import System
 from models_core.errors import UserError
 from tests.stats.test_report import random_study, report_of

@@ -18,12 +18,12 @@ from statsmodels.stats.multitest import multipletests
 
 import rejoinder
 from annotation.criteria.levels import Levels
+from annotation.scoring.about import About, PairDesign, Protocol
 from annotation.scoring.analysing import analyse
 from annotation.scoring.choice import Choice
 from annotation.scoring.exports.files import Results
 from annotation.scoring.power import power_analysis
 from annotation.scoring.score_file import score_file
-from annotation.scoring.study import About, PairDesign, Protocol
 from annotation.stats.bradley_terry import STRENGTH, Ranking
 from annotation.stats.estimates import Claim
 from annotation.stats.votes import Votes

@@ -9,12 +9,13 @@ from msgspec import UNSET, structs
 from annotation.criteria.default import QUALITY
 from annotation.criteria.preference import Preference
 from annotation.criteria.slider import Slider
+from annotation.scoring.about import About, PairDesign, Protocol
 from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.choice import Choice
 from annotation.scoring.course import course_of
 from annotation.scoring.dealt import Aim, DealingOrder
 from annotation.scoring.exports.archive import write_archive
-from annotation.scoring.study import About, Label, PairDesign, Protocol, Rival, Study
+from annotation.scoring.study import Label, Rival, Study
 from annotation.stats.sequential.rule import Goal
 from annotation.stats.sequential.spreading import labelers_at
 from models_core.text.posts import PostText

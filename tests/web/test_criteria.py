@@ -7,7 +7,7 @@ from django.utils.html import strip_tags
 
 from annotation.campaigns.labelers import token_of
 from annotation.campaigns.models import Campaign
-from annotation.campaigns.settings import SETTINGS
+from annotation.campaigns.settings import GOAL_SETTINGS, PAIR_SETTINGS, SETTINGS
 from annotation.criteria.definitions import criteria_from
 from annotation.criteria.kinds import as_data
 from annotation.criteria.ready_made import READY_MADE
@@ -44,7 +44,13 @@ def test_each_setting_is_a_column_a_field_of_the_api_and_an_option(campaign, api
     run_json("campaign", "create", "c", "--responses", file, "--repeats", 2, "--checks-a-task", 0)
     defaults = {name: each.default for name, each in SETTINGS.items()}
     changed = {"title": "c", "display": "typed", "repeats_a_task": 2, "checks_a_task": 0}
+    optional = {name: defaults.pop(name) for name in (*GOAL_SETTINGS, *PAIR_SETTINGS)}
     assert api("/c").items() >= (defaults | changed).items()
+    assert not api("/c").keys() & optional.keys()
+
+    options = ("--criteria", "side-by-side", "--pairs-a-post", 1, "--budget", 500, "--draft")
+    run_json("campaign", "create", "d", "--responses", file, *options)
+    assert api("/d").items() >= (optional | {"pairs_a_post": 1, "budget": 500}).items()
 
 
 def test_criteria_come_by_command_by_api_and_by_name(api, tmp_path):

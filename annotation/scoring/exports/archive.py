@@ -18,13 +18,14 @@ from annotation.criteria.default import on_scale
 from annotation.criteria.kinds import AnyCriterion, Criteria, asked_of
 from annotation.criteria.levels import Levels
 from annotation.limits import MAX_CRITERIA, MAX_CRITERION_NAME, MAX_SCORERS
+from annotation.scoring.about import About
 from annotation.scoring.automatic_measures import Automatic
 from annotation.scoring.choice import Choice
 from annotation.scoring.exports.archived_scores import archived_scorers, export_scores
 from annotation.scoring.exports.rows import Rows, as_json_lines, export_labels, export_pairs
 from annotation.scoring.labels_file import LabelsFile, joined, read_labels, with_posts
 from annotation.scoring.scorers import ScorerInfo, Scorers
-from annotation.scoring.study import About, Study
+from annotation.scoring.study import Study
 from models_core.errors import UserError
 from models_core.errors import gettext as _
 from models_core.files.source import Reading, UserFile

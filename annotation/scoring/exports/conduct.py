@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from annotation.scoring.about import AcceptedThreat, Protocol
 from annotation.scoring.exports.english import counted, listed
-from annotation.scoring.study import AcceptedThreat, Protocol
 
 _THREATS = {
     "named": "held a word that is a model's name",

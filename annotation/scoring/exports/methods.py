@@ -7,6 +7,7 @@ sample, the evaluators and the design. Like every export, this is in English.
 from collections.abc import Iterable, Iterator
 
 from annotation.scoring import verdicts
+from annotation.scoring.about import Protocol
 from annotation.scoring.advice import written_duration
 from annotation.scoring.agreement import coefficients
 from annotation.scoring.analysis import Analysis
@@ -22,7 +23,6 @@ from annotation.scoring.power import power_analysis
 from annotation.scoring.rating_analysis import RatingAnalysis
 from annotation.scoring.stopping import account as stopping
 from annotation.scoring.stopping.unfinished import stopping_verdict
-from annotation.scoring.study import Protocol
 from annotation.scoring.tables.notes import (
     seed_notes,
 )

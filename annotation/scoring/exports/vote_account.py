@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Set
 
 from annotation.criteria.preference import Preference
+from annotation.scoring.about import PairDesign
 from annotation.scoring.controlled import ControlledRanking
 from annotation.scoring.exports.account import CROSSED, Account, what_was_judged
 from annotation.scoring.exports.asked import what_was_asked
 from annotation.scoring.exports.conduct import conduct
 from annotation.scoring.exports.english import counted
-from annotation.scoring.study import PairDesign
 from annotation.scoring.tables.table import Cell
 from annotation.scoring.vote_analysis import VoteAnalysis
 from annotation.stats.estimates import Claim
