@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -29,11 +29,13 @@ def dealable(campaign: Campaign) -> Exists:
     """Match the posts that have something to ask about: a response, or else a pair."""
     if campaign.has_singles:
         return ANSWERED
-    judged = Response.objects.judged().filter(post=OuterRef("post"))
-    rivals = judged.filter(~Q(system=OuterRef("system")))
+    # Counted and not joined: just after an import, PostgreSQL plans such a join very badly.
+    own = Response.objects.judged().filter(post=OuterRef("pk")).values("post")
+    paired = own.annotate(systems=Count("system", distinct=True)).filter(systems__gt=1)
     if campaign.baseline:
-        rivals = rivals.filter(system__name=campaign.baseline)
-    return Exists(Response.objects.judged().filter(Exists(rivals), post=OuterRef("pk")))
+        of_baseline = Count("pk", filter=Q(system__name=campaign.baseline))
+        paired = paired.annotate(of_baseline=of_baseline).filter(of_baseline__gt=0)
+    return Exists(paired)
 
 
 def open_seats(campaign: Campaign) -> None:
