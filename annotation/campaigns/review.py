@@ -66,15 +66,10 @@ def findings(campaign: Campaign) -> list[Finding]:
 
 def assumed_seconds_a_task(campaign: Campaign) -> float:
     """Guess how long a task takes. The first posts are enough for a guess."""
-    work, posts = _first_work(campaign)
-    return work.hours * 3600 / max(1, posts * mean_seats(campaign))
-
-
-def _first_work(campaign: Campaign) -> tuple[Workload, int]:
     posts, systems = _texts(
         campaign, campaign.posts.filter(dealable(campaign)).order_by("pk")[:_POSTS_TO_JUDGE_BY]
     )
-    return _work(campaign, posts, systems), len(posts)
+    return _work(campaign, posts, systems).hours * 3600 / max(1, len(posts) * mean_seats(campaign))
 
 
 def _texts(campaign: Campaign, chosen: QuerySet[Post]) -> tuple[dict[str, str], dict[str, Lists]]:
